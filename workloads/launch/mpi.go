@@ -1,3 +1,5 @@
+// Package launch knows the MPI installations that gomon is tested and measured
+// on, and runs jobs on them: on this machine only, and under a time limit.
 package launch
 
 import (

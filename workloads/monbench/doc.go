@@ -3,19 +3,14 @@
 // Package monbench is the command line of monbench: a table of workloads, with
 // the parsing, help and error handling that they share.
 //
-// [Run] is the whole program. Every rank calls it with the same arguments, which
-// name a workload and its options, and exits with the status that it returns.
-// The workloads themselves are packages of their own, such as
-// [gomon/workloads/internal/tokenring] and [gomon/workloads/internal/netpipe]. The subcommand
-// "check" runs them as phases, and compares each profile with the traffic that
-// the workload planned.
-//
-// The package needs the build tag "mpi". cmd/pack/files/monbench.1 is its manual.
+// Every rank runs it with the same arguments. The subcommand "check" runs the
+// workloads as phases, and compares each profile with the traffic that the
+// workload planned. cmd/pack/files/monbench.1 is the manual.
 //
 // # Adding a workload
 //
-// Put its MPI loops in C in a package under workloads/, and add a row to the table in
-// workloads/monbench/table.go. The row gives its options, the numbers of ranks that it
+// Put its MPI loops in C in a package under workloads/internal, and add a row to the table
+// in table.go. The row gives its options, the numbers of ranks that it
 // accepts, the runs that check makes, and a function that lists its calls in a
 // traffic.Plan. It must use the communicator that it is given, and call let_go_settle
 // before it starts a clock, or Go's runtime interrupts the loop. Files that need mpi.h have

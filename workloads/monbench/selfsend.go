@@ -41,6 +41,6 @@ func defineSelfsend(flags *pflag.FlagSet) workload {
 		})
 	}
 	return workload{run, func(plan traffic.Plan, _ []int) {
-		plan.Send(plan.World(), 0, 0, uint64(options.Bytes), uint64(options.Messages*options.Trials))
+		plan.Send("MPI_Send", plan.World(), 0, 0, uint64(options.Bytes), uint64(options.Messages*options.Trials))
 	}}
 }

@@ -1,5 +1,11 @@
 //go:build mpi
 
+// Package mpi is the little of MPI that the Go side of a workload needs: start,
+// end, and gomon's phases. Like all code that includes mpi.h it has the build
+// tag "mpi", and is compiled with CC set to an MPI compiler wrapper.
+//
+// Only the main goroutine may call MPI. An MPI call that fails ends the job, as
+// it does by default in C.
 package mpi
 
 /*

@@ -75,5 +75,5 @@ func (w World) Share(value float64) []float64 {
 
 // PlanShares adds the traffic of a number of calls to Share.
 func PlanShares(plan traffic.Plan, members []int, times uint64) {
-	plan.AllToAlls("MPI_Allgather", members, C.sizeof_double, times)
+	plan.AllToAll("MPI_Allgather", members, C.sizeof_double, times)
 }

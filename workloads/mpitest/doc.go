@@ -11,15 +11,6 @@
 //		})
 //	}
 //
-// [Compile], [Shim], [Monagg] and [Monbench] build each thing once for the whole
-// test binary. [Run] runs a [Job] under the shim in a folder of its own. Its
-// [Result] holds what the job printed, and loads the profiles as a [Phase].
-//
-// # Choosing libraries
-//
-// [ForEach] makes a subtest for each library that GOMON_TEST_MPI selects. A test
-// that applies to some of them names those to [ForEachOf], with [Only], [Except]
-// or [Family]. It must not return early for the others: that reads as a pass.
-//
-//	mpitest.ForEachOf(t, mpitest.Family(launch.OpenMPIFamily), test)
+// Each thing is built once for the whole test binary. A test that applies to only some
+// libraries names those to [ForEachOf]. It must not return early for the others: that reads as a pass.
 package mpitest

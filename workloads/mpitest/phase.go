@@ -3,15 +3,14 @@ package mpitest
 import (
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"gomon/internal/must"
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/traffic"
 )
 
 // Phase holds the profiles written under one prefix, indexed by rank.
@@ -62,6 +61,8 @@ type Pair struct {
 	Rank, Peer int
 }
 
+func (p Pair) String() string { return fmt.Sprintf("%c %d %d", p.Letter, p.Rank, p.Peer) }
+
 // Counts is the traffic on each standard line of a phase.
 type Counts map[Pair]prof.Volume
 
@@ -100,18 +101,7 @@ func (p Phase) ExpectRows(t testing.TB, want string) {
 // Expect fails the test, naming each line that differs, unless c equals want.
 func (c Counts) Expect(t testing.TB, want Counts) {
 	t.Helper()
-	both := Counts{}
-	maps.Copy(both, c)
-	maps.Copy(both, want)
-	var wrong []string
-	for pair := range both {
-		if got, want := c[pair], want[pair]; got != want {
-			wrong = append(wrong, fmt.Sprintf("%c %d %d: got %d bytes in %d, want %d in %d",
-				pair.Letter, pair.Rank, pair.Peer, got.Bytes, got.Msgs, want.Bytes, want.Msgs))
-		}
-	}
-	if wrong != nil {
-		slices.Sort(wrong)
+	if wrong := traffic.Diff(c, want); wrong != nil {
 		t.Errorf("wrong counts:\n%s", strings.Join(wrong, "\n"))
 	}
 }

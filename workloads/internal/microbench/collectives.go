@@ -24,7 +24,7 @@ func (b Barrier) Run(world mpi.World) Timing {
 // Plan adds the traffic of Run.
 func (b Barrier) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, b.steps())
-	plan.Barriers(members, b.steps()[0].total())
+	plan.Barrier(members, b.steps()[0].total())
 }
 
 // Exchange times all-to-alls. A size is what one rank sends to one other.
@@ -42,6 +42,6 @@ func (e Exchange) Plan(plan traffic.Plan, members []int) {
 	steps := e.steps(len(members))
 	planMeasure(plan, members, steps)
 	for _, step := range steps {
-		plan.AllToAlls("MPI_Alltoall", members, uint64(step.Bytes), step.total())
+		plan.AllToAll("MPI_Alltoall", members, uint64(step.Bytes), step.total())
 	}
 }

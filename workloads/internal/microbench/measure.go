@@ -40,7 +40,7 @@ func measure(world mpi.World, loop C.struct_loop, steps []Step, run func(C.struc
 // planMeasure adds what measure costs beyond the iterations: the barriers that
 // start the warm-up and the timed loop, and the sharing.
 func planMeasure(plan traffic.Plan, members []int, steps []Step) {
-	plan.Barriers(members, 2*uint64(len(steps)))
+	plan.Barrier(members, 2*uint64(len(steps)))
 	mpi.PlanShares(plan, members, uint64(len(steps)))
 }
 

@@ -27,8 +27,8 @@ func (a Acknowledged) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, a.steps(1))
 	for _, step := range a.steps(1) {
 		for _, pair := range Pairs(len(members)) {
-			plan.Send(members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
-			plan.Send(members, pair.Receiver, pair.Sender, 1, step.total())
+			plan.Send("MPI_Send", members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
+			plan.Send("MPI_Send", members, pair.Receiver, pair.Sender, 1, step.total())
 		}
 	}
 }
@@ -73,7 +73,7 @@ func (f Flood) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, f.windows())
 	for _, step := range f.windows() {
 		for _, pair := range Pairs(len(members)) {
-			plan.SendWith("MPI_Isend", members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
+			plan.Send("MPI_Isend", members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
 		}
 	}
 }
@@ -107,10 +107,10 @@ func (q Queue) Run(world mpi.World) []Timing {
 // Plan adds the traffic of Run.
 func (q Queue) Plan(plan traffic.Plan, members []int) {
 	for _, step := range q.bursts() {
-		plan.Barriers(members, step.total())
+		plan.Barrier(members, step.total())
 		mpi.PlanShares(plan, members, 1)
 		for _, pair := range Pairs(len(members)) {
-			plan.SendWith("MPI_Isend", members, pair.Sender, pair.Receiver,
+			plan.Send("MPI_Isend", members, pair.Sender, pair.Receiver,
 				uint64(step.Bytes), step.total()*uint64(step.Depth))
 		}
 	}

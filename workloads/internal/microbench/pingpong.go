@@ -40,7 +40,7 @@ func (p Pingpong) Run(world mpi.World) []float64 {
 // Plan adds the traffic of Run.
 func (p Pingpong) Plan(plan traffic.Plan, members []int) {
 	trips := uint64(p.Warmup + p.Rounds*p.Iterations)
-	plan.Barriers(members, 2)
-	plan.Send(members, 0, 1, uint64(p.Bytes), trips)
-	plan.Send(members, 1, 0, uint64(p.Bytes), trips)
+	plan.Barrier(members, 2)
+	plan.Send("MPI_Send", members, 0, 1, uint64(p.Bytes), trips)
+	plan.Send("MPI_Send", members, 1, 0, uint64(p.Bytes), trips)
 }

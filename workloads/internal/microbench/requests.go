@@ -38,7 +38,7 @@ func (r Requests) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, r.steps())
 	requests := r.steps()[0].total()
 	for worker := FirstWorker(len(members)); worker < len(members); worker++ {
-		plan.Send(members, worker, 0, 0, requests)
-		plan.Send(members, 0, worker, 0, requests)
+		plan.Send("MPI_Send", members, worker, 0, 0, requests)
+		plan.Send("MPI_Send", members, 0, worker, 0, requests)
 	}
 }

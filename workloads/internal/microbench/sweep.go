@@ -1,3 +1,8 @@
+// Package microbench holds the classic MPI microbenchmarks. Each is a type whose
+// fields size it. Its Run, which every rank calls, times it, and its Plan lists
+// the traffic of that run, against which a monitor's profiles can be checked.
+//
+// The timed loops are in C, and need the build tag "mpi".
 package microbench
 
 // Sweep is a series of message sizes that double.

@@ -1,3 +1,6 @@
+// Package netpipe measures the signature curve of the link between two ranks:
+// the time of a message against its size, over NetPIPE's sizes and in its modes.
+// Only Run needs the build tag "mpi".
 package netpipe
 
 import (

@@ -32,19 +32,19 @@ func (o Options) senders() int {
 }
 
 func (o Options) planPoint(plan traffic.Plan, members []int, p Point) {
-	plan.Barriers(members, uint64(o.Trials))
-	plan.AllToAlls("MPI_Allreduce", members, timingBytes, uint64(o.Trials))
+	plan.Barrier(members, uint64(o.Trials))
+	plan.AllToAll("MPI_Allreduce", members, timingBytes, uint64(o.Trials))
 	size, times := uint64(p.Bytes), uint64(o.Trials*p.Repeats)
 	for from := range o.senders() {
 		switch to := 1 - from; {
 		case o.Put:
-			plan.Puts(members, from, to, size, times)
+			plan.Put(members, from, to, size, times)
 		case o.Get:
-			plan.Gets(members, to, from, size, times)
+			plan.Get(members, to, from, size, times)
 		case o.Synchronous:
-			plan.SendWith("MPI_Ssend", members, from, to, size, times)
+			plan.Send("MPI_Ssend", members, from, to, size, times)
 		default:
-			plan.Send(members, from, to, size, times)
+			plan.Send("MPI_Send", members, from, to, size, times)
 		}
 	}
 }

@@ -1,3 +1,5 @@
+// Package stats describes a sample of timings. Noise only ever adds time, so the
+// minimum and the median usually say more about a benchmark than the mean does.
 package stats
 
 import (

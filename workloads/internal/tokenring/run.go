@@ -12,8 +12,7 @@ import (
 	"gomon/workloads/mpi"
 )
 
-// Run runs the workload on a world of MinRanks or more, and checks all the data
-// that this rank receives.
+// Run runs the workload on 2 or more ranks, and checks all the data that this rank receives.
 func Run(options Options) error {
 	steps := []func() error{
 		func() error { return verdict("the world's ring", C.tokenring_world(worldLaps)) },

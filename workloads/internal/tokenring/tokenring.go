@@ -1,9 +1,9 @@
+// Package tokenring is gomon's regression workload: three phases of
+// point-to-point, collective and one-sided traffic whose counts are known for any
+// number of ranks. Only Run needs the build tag "mpi".
 package tokenring
 
 import "strconv"
-
-// MinRanks is the smallest ring.
-const MinRanks = 2
 
 // These give the counts of Open MPI's own monitoring test.
 const (

@@ -4,8 +4,7 @@ import "gomon/workloads/internal/traffic"
 
 const intBytes = 4
 
-// Traffic returns what each of the three phases sends on the given number of
-// ranks, which must be MinRanks or more.
+// Traffic returns what each of the three phases sends on 2 or more ranks.
 func Traffic(ranks int, options Options) []traffic.Plan {
 	first, second, third := traffic.NewPlan(ranks), traffic.NewPlan(ranks), traffic.NewPlan(ranks)
 	planPhases(first, second, third, options)
@@ -29,20 +28,20 @@ func planPhases(first, second, third traffic.Plan, options Options) {
 }
 
 func planRing(plan traffic.Plan, ring []int, laps uint64) {
-	if len(ring) < MinRanks {
+	if len(ring) < 2 {
 		return
 	}
 	for member := range ring {
-		plan.Send(ring, member, (member+1)%len(ring), intBytes, laps)
+		plan.Send("MPI_Send", ring, member, (member+1)%len(ring), intBytes, laps)
 	}
-	plan.Send(ring, 0, 1, intBytes, 1) // the token rests one hop past its start
+	plan.Send("MPI_Send", ring, 0, 1, intBytes, 1) // the token rests one hop past its start
 }
 
 func planExchange(plan traffic.Plan, comm []int) {
-	plan.AllToAll("MPI_Alltoall", comm, blockInts/uint64(len(comm))*intBytes)
+	plan.AllToAll("MPI_Alltoall", comm, blockInts/uint64(len(comm))*intBytes, 1)
 	even, odd := byParity(comm)
-	plan.AllToAll("MPI_Barrier", even, 0)
-	plan.AllToAll("MPI_Barrier", odd, 0)
+	plan.Barrier(even, 1)
+	plan.Barrier(odd, 1)
 }
 
 func planRMA(plan traffic.Plan, world []int) {
@@ -50,15 +49,13 @@ func planRMA(plan traffic.Plan, world []int) {
 	for rank := range world {
 		next := (rank + 1) % len(world)
 		if rank%2 == 0 {
-			plan.Put(world, rank, next, block) // between fences
-			plan.Put(world, rank, next, block) // after a post
+			plan.Put(world, rank, next, block, 2) // between fences, and after a post
 		} else {
-			plan.Get(world, rank, rank-1, block)
+			plan.Get(world, rank, rank-1, block, 1)
 		}
-		plan.Put(world, rank, next, block) // under a lock
+		plan.Put(world, rank, next, block, 1) // under a lock
 	}
-	plan.AllToAll("MPI_Barrier", world, 0)
-	plan.AllToAll("MPI_Barrier", world, 0)
+	plan.Barrier(world, 2)
 }
 
 // byParity returns the members at even and at odd positions.

@@ -1,3 +1,5 @@
+// Package traffic works out the profiles that a workload must produce, from a
+// list of its calls, and compares them with those that a monitor wrote. It needs no MPI.
 package traffic
 
 import (
@@ -36,50 +38,34 @@ func (p Plan) World() []int {
 	return world
 }
 
-// Send adds a number of MPI_Send calls, each of size bytes.
-func (p Plan) Send(comm []int, from, to int, size, times uint64) {
-	p.SendWith("MPI_Send", comm, from, to, size, times)
-}
-
-// SendWith is Send for another function, such as MPI_Isend.
-func (p Plan) SendWith(function string, comm []int, from, to int, size, times uint64) {
+// Send adds a number of calls to a function such as MPI_Send, each of size bytes.
+func (p Plan) Send(function string, comm []int, from, to int, size, times uint64) {
 	if c, ok := p.call(function, comm, from, size, times); ok {
 		c.flow(prof.P2P, prof.Out, comm[to], size)
 	}
 }
 
-// Put adds an MPI_Put.
-func (p Plan) Put(comm []int, origin, target int, size uint64) { p.Puts(comm, origin, target, size, 1) }
-
-// Puts adds a number of MPI_Put calls.
-func (p Plan) Puts(comm []int, origin, target int, size, times uint64) {
+// Put adds a number of MPI_Put calls.
+func (p Plan) Put(comm []int, origin, target int, size, times uint64) {
 	if c, ok := p.call("MPI_Put", comm, origin, size, times); ok {
 		c.flow(prof.RMA, prof.Out, comm[target], size)
 	}
 }
 
-// Get adds an MPI_Get: an empty request, and the data that comes back.
-func (p Plan) Get(comm []int, origin, target int, size uint64) { p.Gets(comm, origin, target, size, 1) }
-
-// Gets adds a number of MPI_Get calls.
-func (p Plan) Gets(comm []int, origin, target int, size, times uint64) {
+// Get adds a number of MPI_Get calls. Each is an empty request, and the data that comes back.
+func (p Plan) Get(comm []int, origin, target int, size, times uint64) {
 	if c, ok := p.call("MPI_Get", comm, origin, size, times); ok {
 		c.flow(prof.RMA, prof.Out, comm[target], 0)
 		c.flow(prof.RMA, prof.In, comm[target], size)
 	}
 }
 
-// AllToAll adds a collective in which each member sends size bytes to each
-// other member.
-func (p Plan) AllToAll(function string, comm []int, size uint64) {
-	p.AllToAlls(function, comm, size, 1)
-}
-
-// AllToAlls adds a number of such collectives.
-func (p Plan) AllToAlls(function string, comm []int, size, times uint64) {
+// AllToAll adds a number of collectives in which each member sends size bytes to each other member.
+func (p Plan) AllToAll(function string, comm []int, size, times uint64) {
+	sent := size * uint64(len(comm)-1)
 	for member := range comm {
-		if c, ok := p.call(function, comm, member, size*uint64(len(comm)-1), times); ok {
-			c.comm.Classes[prof.AllToAll].Add(prof.Volume{Bytes: size * uint64(len(comm)-1) * times, Msgs: times})
+		if c, ok := p.call(function, comm, member, sent, times); ok {
+			c.comm.Classes[prof.AllToAll].Add(prof.Volume{Bytes: sent * times, Msgs: times})
 			for _, peer := range comm {
 				if peer != c.profile.Rank {
 					c.flow(prof.Coll, prof.Out, peer, size)
@@ -89,8 +75,8 @@ func (p Plan) AllToAlls(function string, comm []int, size, times uint64) {
 	}
 }
 
-// Barriers adds a number of MPI_Barrier calls.
-func (p Plan) Barriers(comm []int, times uint64) { p.AllToAlls("MPI_Barrier", comm, 0, times) }
+// Barrier adds a number of MPI_Barrier calls.
+func (p Plan) Barrier(comm []int, times uint64) { p.AllToAll("MPI_Barrier", comm, 0, times) }
 
 // caller is a rank that makes the same call on a communicator a number of times.
 type caller struct {

@@ -17,21 +17,7 @@ type Key struct {
 	What string
 }
 
-func flowKey(rank int, kind prof.Kind, dir prof.Direction, comm prof.Group, peer int) Key {
-	toward := "to"
-	if dir == prof.In {
-		toward = "from"
-	}
-	return Key{rank, fmt.Sprintf("%s %s %d on [%s]", kind, toward, peer, comm)}
-}
-
-func binKey(flow Key, bucket uint8) Key {
-	return Key{flow.Rank, fmt.Sprintf("%s, size bucket %d", flow.What, bucket)}
-}
-
-func classKey(rank int, class prof.Class, comm prof.Group) Key {
-	return Key{rank, fmt.Sprintf("%s on [%s]", class, comm)}
-}
+func (k Key) String() string { return fmt.Sprintf("rank %d, %s", k.Rank, k.What) }
 
 func (t Tally) add(key Key, v prof.Volume) {
 	if v.Add(t[key]); v != (prof.Volume{}) {
@@ -49,7 +35,7 @@ func TallyOf(profiles []*prof.Profile) Tally {
 			// As GroupOf spells it, whatever spans the file had.
 			members[c.ID] = prof.GroupOf(slices.Collect(c.Members.Ranks())...)
 			for class, v := range c.Classes {
-				t.add(classKey(p.Rank, prof.Class(class), members[c.ID]), v)
+				t.add(Key{p.Rank, fmt.Sprintf("%s on [%s]", prof.Class(class), members[c.ID])}, v)
 			}
 		}
 		for _, f := range p.Flows {
@@ -65,25 +51,28 @@ func TallyOf(profiles []*prof.Profile) Tally {
 }
 
 func (t Tally) addFlow(p *prof.Profile, f *prof.Flow, comm prof.Group) {
+	toward := "to"
+	if f.Dir == prof.In {
+		toward = "from"
+	}
 	for peer := range p.Peers(f) {
-		key := flowKey(p.Rank, f.Kind, f.Dir, comm, peer)
-		t.add(key, f.Volume)
+		flow := fmt.Sprintf("%s %s %d on [%s]", f.Kind, toward, peer, comm)
+		t.add(Key{p.Rank, flow}, f.Volume)
 		for _, bin := range f.Sizes {
-			t.add(binKey(key, bin.Bucket), prof.Volume{Msgs: bin.Msgs})
+			t.add(Key{p.Rank, fmt.Sprintf("%s, size bucket %d", flow, bin.Bucket)}, prof.Volume{Msgs: bin.Msgs})
 		}
 	}
 }
 
-// Diff returns a sentence for each number that differs, in a stable order.
-func Diff(got, want Tally) []string {
-	both := Tally{}
+// Diff returns a sentence for each number that differs, in a stable order. A key is printed as its name.
+func Diff[K comparable](got, want map[K]prof.Volume) []string {
+	both := map[K]prof.Volume{}
 	maps.Copy(both, got)
 	maps.Copy(both, want)
 	var lines []string
 	for key := range both {
 		if g, w := got[key], want[key]; g != w {
-			lines = append(lines, fmt.Sprintf("rank %d, %s: got %d bytes in %d, want %d in %d",
-				key.Rank, key.What, g.Bytes, g.Msgs, w.Bytes, w.Msgs))
+			lines = append(lines, fmt.Sprintf("%v: got %d bytes in %d, want %d in %d", key, g.Bytes, g.Msgs, w.Bytes, w.Msgs))
 		}
 	}
 	slices.Sort(lines)
