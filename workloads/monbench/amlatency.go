@@ -7,11 +7,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/microbench"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -29,23 +25,21 @@ Example:
 	checks: []string{"--iterations 20", "--iterations 10 --blocking"},
 }
 
-func defineAmlatency(flags *pflag.FlagSet) workload {
-	iterations := newSizing(flags).iterations(effort{100000, 10000}, "requests from each worker")
+func defineAmlatency(o *options) workload {
 	var requests microbench.Requests
-	flags.BoolVar(&requests.Blocking, "blocking", false, "wait in MPI_Wait instead of polling MPI_Test")
-	format := formatOption(flags)
+	o.iterations(&requests.Iterations, effort{100000, 10000}, "requests from each worker")
+	o.BoolVar(&requests.Blocking, "blocking", false, "wait in MPI_Wait instead of polling MPI_Test")
+	format := o.format()
 	run := func(world mpi.World, stdout io.Writer) error {
-		requests.Iterations = iterations()
 		return format.write(stdout, requestRates(requests.Run(world)))
 	}
-	return workload{run, func(plan traffic.Plan, members []int) { requests.Plan(plan, members) }}
+	return workload{run, requests.Plan}
 }
 
 func requestRates(t microbench.Timing) results {
-	r := results{columns: table.Row{"worker", "requests", "total_us", "requests_per_s", "request_us"}}
+	r := newResults("worker", "requests", "total_us", "requests_per_s", "request_us")
 	add := func(worker string, requests int, seconds float64) {
-		r.rows = append(r.rows, table.Row{worker, requests,
-			microsEach(seconds, 1), figureOf(float64(requests) / seconds), microsEach(seconds, requests)})
+		r.add(worker, requests, microsEach(seconds, 1), figureOf(float64(requests)/seconds), microsEach(seconds, requests))
 	}
 	first := microbench.FirstWorker(len(t.Seconds))
 	workers := t.Seconds[first:]

@@ -3,15 +3,13 @@
 package monbench
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
-
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
 
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/traffic"
@@ -34,8 +32,8 @@ workload must cause. The exit status is 1 if any count differs.
 Example:
   ` + checkUsage,
 		ranks: anyRanks,
-		define: func(flags *pflag.FlagSet) workload {
-			format := formatOption(flags)
+		define: func(o *options) workload {
+			format := o.format()
 			return workload{run: func(world mpi.World, stdout io.Writer) error {
 				return check(world, format, stdout, stderr)
 			}}
@@ -75,7 +73,7 @@ func check(world mpi.World, format *format, stdout, stderr io.Writer) error {
 	if err := format.write(stdout, r); err != nil || failed == 0 {
 		return err
 	}
-	return verdictError{fmt.Errorf("the counts were wrong in %d of %d runs", failed, len(r.rows))}
+	return sharedError{fmt.Errorf("the counts were wrong in %d of %d runs", failed, len(r.rows)), exitFailed}
 }
 
 var errNoShim = usagef("check needs libgomon.so preloaded on every rank; start it as\n  %s", checkUsage)
@@ -93,10 +91,10 @@ func validateCheck(world mpi.World) error {
 }
 
 func (c checker) all() (r results, failed int, err error) {
-	r.columns = table.Row{"workload", "result", "ranks", "wrong_ranks", "options"}
+	r = newResults("workload", "result", "ranks", "wrong_ranks", "options")
 	for _, command := range workloads {
-		for _, options := range command.checks {
-			ranks, wrong, err := c.one(command, options)
+		for _, args := range command.checks {
+			ranks, wrong, err := c.one(command, args)
 			if err != nil {
 				return r, failed, err
 			}
@@ -107,7 +105,7 @@ func (c checker) all() (r results, failed int, err error) {
 				result = "mismatch"
 				failed++
 			}
-			r.rows = append(r.rows, table.Row{command.name, result, ranks, wrong, options})
+			r.add(command.name, result, ranks, wrong, args)
 		}
 	}
 	return r, failed, nil
@@ -115,14 +113,14 @@ func (c checker) all() (r results, failed int, err error) {
 
 // one makes a run on as many ranks as it can use, which may be none, and counts
 // the ranks whose profile is wrong. The ranks left out must have an empty one.
-func (c checker) one(command command, options string) (ranks, wrong int, err error) {
-	label := strings.TrimSpace(command.name + " " + options)
-	flags := newFlags()
-	w := command.define(flags)
-	if err := flags.Parse(strings.Fields(options)); err != nil {
+func (c checker) one(command command, args string) (ranks, wrong int, err error) {
+	label := strings.TrimSpace(command.name + " " + args)
+	o := newOptions()
+	w := command.define(o)
+	if err := cmp.Or(o.Parse(strings.Fields(args)), o.resolve()); err != nil {
 		return 0, 0, fmt.Errorf("%s: %w", label, err)
 	}
-	if ranks = command.rule(flags).most(c.world.Size); ranks == 0 {
+	if ranks = command.rule(o).most(c.world.Size); ranks == 0 {
 		return 0, 0, nil
 	}
 	plan := traffic.NewRankPlan(c.world.Size, c.world.Rank)

@@ -7,11 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/microbench"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -28,19 +24,17 @@ Example:
 	checks: []string{"--iterations 20"},
 }
 
-func defineBarrier(flags *pflag.FlagSet) workload {
-	iterations := newSizing(flags).iterations(effort{100000, 10000}, "number of barriers")
-	format := formatOption(flags)
+func defineBarrier(o *options) workload {
 	var barrier microbench.Barrier
+	o.iterations(&barrier.Iterations, effort{100000, 10000}, "number of barriers")
+	format := o.format()
 	run := func(world mpi.World, stdout io.Writer) error {
-		barrier.Iterations = iterations()
 		t := barrier.Run(world)
-		return format.write(stdout, results{
-			columns: table.Row{"ranks", "iterations", "barrier_us"},
-			rows:    []table.Row{{world.Size, t.Iterations, microsEach(slices.Max(t.Seconds), t.Iterations)}},
-		})
+		r := newResults("ranks", "iterations", "barrier_us")
+		r.add(world.Size, t.Iterations, microsEach(slices.Max(t.Seconds), t.Iterations))
+		return format.write(stdout, r)
 	}
-	return workload{run, func(plan traffic.Plan, members []int) { barrier.Plan(plan, members) }}
+	return workload{run, barrier.Plan}
 }
 
 var exchangeCommand = command{
@@ -57,29 +51,25 @@ Example:
 	checks: []string{"--iterations 2 --min-bytes 0 --max-bytes 4096"},
 }
 
-func defineExchange(flags *pflag.FlagSet) workload {
-	size := newSizing(flags)
-	sweep := size.sweep(size.iterations(effort{10000, 1000}, "calls for each size, by default fewer if large"), sweepBudget)
-	format := formatOption(flags)
+func defineExchange(o *options) workload {
 	var exchange microbench.Exchange
+	o.iterations(&exchange.Iterations, effort{10000, 1000}, "calls for each size, by default fewer if large")
+	o.sizes(&exchange.Sweep, sweepBudget)
+	format := o.format()
 	run := func(world mpi.World, stdout io.Writer) error {
-		exchange.Sweep = sweep()
-		if err := validateSweep(exchange.Sweep); err != nil {
-			return err
-		}
-		if !flags.Changed("max-bytes") {
+		if !o.Changed("max-bytes") {
 			exchange.MaxBytes = max(exchange.MinBytes, exchange.MaxBytes/world.Size)
 		}
 		if err := validateBuffer(exchange.MaxBytes*world.Size, fmt.Sprintf("an exchange among %d ranks", world.Size)); err != nil {
 			return err
 		}
-		r := results{columns: table.Row{"bytes", "ranks", "iterations", "exchange_us", "mb_per_s"}}
+		r := newResults("bytes", "ranks", "iterations", "exchange_us", "mb_per_s")
 		for _, t := range exchange.Run(world) {
 			seconds := slices.Max(t.Seconds)
-			r.rows = append(r.rows, table.Row{t.Bytes, world.Size, t.Iterations,
-				microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes*world.Size, t.Iterations)})
+			r.add(t.Bytes, world.Size, t.Iterations,
+				microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes*world.Size, t.Iterations))
 		}
 		return format.write(stdout, r)
 	}
-	return workload{run, func(plan traffic.Plan, members []int) { exchange.Plan(plan, members) }}
+	return workload{run, exchange.Plan}
 }

@@ -3,14 +3,9 @@
 package monbench
 
 import (
-	"cmp"
 	"io"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/microbench"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -31,28 +26,25 @@ Example:
 	},
 }
 
-func defineFlood(flags *pflag.FlagSet) workload {
-	size := newSizing(flags)
-	sweep := size.sweep(size.iterations(effort{10000, 1000}, "messages of each size, by default fewer if large"), sweepBudget)
+func defineFlood(o *options) workload {
 	flood := microbench.Flood{Depth: 64}
-	intOption(flags, &flood.Depth, "depth", 1, microbench.MaxDepth, "messages in flight")
-	flags.BoolVar(&flood.Blocking, "blocking", false, "wait in MPI_Waitsome instead of polling MPI_Testsome")
-	flags.BoolVar(&flood.SeparateBuffers, "separate-buffers", false, "give each message in flight its own buffer")
-	format := formatOption(flags)
+	o.iterations(&flood.Iterations, effort{10000, 1000}, "messages of each size, by default fewer if large")
+	o.sizes(&flood.Sweep, sweepBudget)
+	o.number(&flood.Depth, "depth", 1, microbench.MaxDepth, "messages in flight")
+	o.BoolVar(&flood.Blocking, "blocking", false, "wait in MPI_Waitsome instead of polling MPI_Testsome")
+	o.BoolVar(&flood.SeparateBuffers, "separate-buffers", false, "give each message in flight its own buffer")
+	o.afterParse(func() error { return validateBuffer(flood.BufferBytes(), "--separate-buffers") })
+	format := o.format()
 	run := func(world mpi.World, stdout io.Writer) error {
-		flood.Sweep = sweep()
-		if err := cmp.Or(validateSweep(flood.Sweep), validateBuffer(flood.BufferBytes(), "--separate-buffers")); err != nil {
-			return err
-		}
-		r := results{columns: table.Row{"bytes", "sender", "receiver", "depth", "iterations", "message_us", "mb_per_s"}}
+		r := newResults("bytes", "sender", "receiver", "depth", "iterations", "message_us", "mb_per_s")
 		for _, t := range flood.Run(world) {
 			for _, pair := range microbench.Pairs(world.Size) {
 				seconds := t.Seconds[pair.Receiver]
-				r.rows = append(r.rows, table.Row{t.Bytes, pair.Sender, pair.Receiver, t.Depth, t.Iterations,
-					microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes, t.Iterations)})
+				r.add(t.Bytes, pair.Sender, pair.Receiver, t.Depth, t.Iterations,
+					microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes, t.Iterations))
 			}
 		}
 		return format.write(stdout, r)
 	}
-	return workload{run, func(plan traffic.Plan, members []int) { flood.Plan(plan, members) }}
+	return workload{run, flood.Plan}
 }

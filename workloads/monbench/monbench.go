@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -20,14 +19,15 @@ const (
 	exitUsage  = 2
 )
 
-// usageError is a refusal that all ranks reach alike, so the job can end in
-// order and say so once.
-type usageError struct{ error }
+// sharedError is one that all ranks reach alike, so the job can end in order and say so once.
+type sharedError struct {
+	error
+	status int
+}
 
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// verdictError is a failure that all ranks reach alike.
-type verdictError struct{ error }
+func usagef(format string, args ...any) error {
+	return sharedError{fmt.Errorf(format, args...), exitUsage}
+}
 
 // Run runs monbench and returns its exit status.
 func Run(version string, args []string, stdout, stderr io.Writer) int {
@@ -45,14 +45,11 @@ func Run(version string, args []string, stdout, stderr io.Writer) int {
 	if err == nil {
 		return 0
 	}
-	if refused := errors.As(err, new(usageError)); refused || errors.As(err, new(verdictError)) {
+	if shared, ok := errors.AsType[sharedError](err); ok {
 		if world.Rank == 0 {
 			fmt.Fprintf(stderr, "monbench: %v\n", err)
 		}
-		if refused {
-			return exitUsage
-		}
-		return exitFailed
+		return shared.status
 	}
 	fmt.Fprintf(stderr, "monbench: rank %d: %v\n", world.Rank, err)
 	if world.Size > 1 {
@@ -64,7 +61,7 @@ func Run(version string, args []string, stdout, stderr io.Writer) int {
 // parse returns what the arguments ask for: a workload, or else a job that only
 // shows a text or refuses.
 func parse(version string, commands []command, args []string) (work job, needsMPI bool) {
-	top := newFlags()
+	top := newOptions()
 	top.SetInterspersed(false)
 	showVersion := top.Bool("version", false, "")
 	switch err := top.Parse(args); {
@@ -85,37 +82,27 @@ func parse(version string, commands []command, args []string) (work job, needsMP
 }
 
 func (c command) parse(args []string) (work job, needsMPI bool) {
-	flags := newFlags()
-	w := c.define(flags)
-	switch err := flags.Parse(args); {
+	o := newOptions()
+	w := c.define(o)
+	switch err := o.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return show(fmt.Sprintf("Usage: mpirun -n RANKS monbench %s [OPTION...]\n\n%s\n\nOptions:\n%s",
-			c.name, c.help, optionHelp(flags))), false
+			c.name, c.help, o.help())), false
 	case err != nil:
 		return refuse("%v; see monbench %s --help", err, c.name), false
-	case flags.NArg() > 0:
-		return refuse("%s takes only options, not %q", c.name, flags.Arg(0)), false
+	case o.NArg() > 0:
+		return refuse("%s takes only options, not %q", c.name, o.Arg(0)), false
 	}
 	return func(world mpi.World, stdout io.Writer) error {
-		if rule := c.rule(flags); !rule.allows(world.Size) {
+		if rule := c.rule(o); !rule.allows(world.Size) {
 			return usagef("%s needs %s, but has %d; start it with mpirun -n %d",
 				c.name, rule.words, world.Size, rule.example)
 		}
+		if err := o.resolve(); err != nil {
+			return err
+		}
 		return w.run(world, stdout)
 	}, true
-}
-
-func newFlags() *pflag.FlagSet {
-	flags := pflag.NewFlagSet("monbench", pflag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	flags.SortFlags = false
-	return flags
-}
-
-// optionHelp blanks the hint that pflag puts on every switch.
-func optionHelp(flags *pflag.FlagSet) string {
-	const hint = "[=true|false]"
-	return strings.ReplaceAll(flags.FlagUsages(), hint, strings.Repeat(" ", len(hint)))
 }
 
 func overview(commands []command) string {

@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/microbench"
 	"gomon/workloads/internal/stats"
 	"gomon/workloads/internal/traffic"
@@ -27,8 +24,8 @@ which acknowledges with one byte. Prints the round trip for each size and pair.
 Examples:
   mpirun -n 2 monbench pingpong --bytes 64 --rounds 100000
   mpirun -n 4 monbench pingpong --sweep --format csv --output sweep.csv`,
-	ranksFor: func(flags *pflag.FlagSet) rankRule {
-		if sweeps, _ := flags.GetBool("sweep"); sweeps {
+	ranksFor: func(o *options) rankRule {
+		if sweeps, _ := o.GetBool("sweep"); sweeps {
 			return pairedRanks
 		}
 		return rankRule{func(n int) bool { return n == 2 }, "2 ranks without --sweep", 2}
@@ -40,104 +37,96 @@ Examples:
 // mostRounds keeps the samples under a gigabyte.
 const mostRounds = 1e8
 
-// pingpongOptions serves both forms of the command.
-type pingpongOptions struct {
-	flags           *pflag.FlagSet
-	format          *format
+// pingpong serves both forms of the command.
+type pingpong struct {
+	rounds          microbench.Pingpong
+	sweep           microbench.Acknowledged
 	sweeps, endless bool
 	output          string
-	rounds          func() microbench.Pingpong
-	sweep           func() microbench.Sweep
+	format          *format
 }
 
-func definePingpong(flags *pflag.FlagSet) workload {
-	o := &pingpongOptions{flags: flags}
-	size := newSizing(flags)
-	bytes, iterations := 0, 1
-	intOption(flags, &bytes, "bytes", 0, largestMessage, "size of the message")
-	intOption(flags, &iterations, "iterations", 1, mostIterations, "round trips in a round, or for each size of a sweep")
-	rounds := size.count("rounds", 1, mostRounds, effort{10000, 1000}, "number of samples")
-	warmup := size.count("warmup", 0, mostIterations, effort{10000, 1000}, "untimed round trips at the start")
-	o.rounds = func() microbench.Pingpong {
-		return microbench.Pingpong{Bytes: bytes, Iterations: iterations, Rounds: rounds(), Warmup: warmup()}
-	}
-	flags.BoolVar(&o.endless, "endless", false, "go on until interrupted, with statistics after every --rounds rounds")
-	flags.BoolVar(&o.sweeps, "sweep", false, "run a range of sizes, 10000 times each or fewer if large")
-	o.sweep = size.sweep(func() int {
-		if flags.Changed("iterations") {
-			return iterations
-		}
-		return size.pick(effort{10000, 1000})
-	}, sweepBudget)
-	flags.StringVarP(&o.output, "output", "o", "", "write the results to this `FILE`")
-	o.format = formatOption(flags)
-	return workload{o.run, o.plan}
+func definePingpong(o *options) workload {
+	p := &pingpong{rounds: microbench.Pingpong{Iterations: 1}}
+	o.afterParse(func() error {
+		p.sweep.Iterations = p.rounds.Iterations
+		return p.refuseOtherForm(o)
+	})
+	o.preset(&p.sweep.Iterations, "iterations", effort{10000, 1000})
+	o.quickOption()
+	o.number(&p.rounds.Bytes, "bytes", 0, largestMessage, "size of the message")
+	o.number(&p.rounds.Iterations, "iterations", 1, mostIterations, "round trips in a round, or for each size of a sweep")
+	o.count(&p.rounds.Rounds, "rounds", 1, mostRounds, effort{10000, 1000}, "number of samples")
+	o.count(&p.rounds.Warmup, "warmup", 0, mostIterations, effort{10000, 1000}, "untimed round trips at the start")
+	o.BoolVar(&p.endless, "endless", false, "go on until interrupted, with statistics after every --rounds rounds")
+	o.BoolVar(&p.sweeps, "sweep", false, "run a range of sizes, 10000 times each or fewer if large")
+	o.sizes(&p.sweep.Sweep, sweepBudget)
+	o.StringVarP(&p.output, "output", "o", "", "write the results to this `FILE`")
+	p.format = o.format()
+	return workload{p.run, p.plan}
 }
 
-func (o *pingpongOptions) plan(plan traffic.Plan, members []int) {
-	if o.sweeps {
-		microbench.Acknowledged{Sweep: o.sweep()}.Plan(plan, members)
+func (p *pingpong) plan(plan traffic.Plan, members []int) {
+	if p.sweeps {
+		p.sweep.Plan(plan, members)
 	} else {
-		o.rounds().Plan(plan, members)
+		p.rounds.Plan(plan, members)
 	}
 }
 
-func (o *pingpongOptions) run(world mpi.World, stdout io.Writer) error {
-	if err := o.validate(); err != nil {
-		return err
+func (p *pingpong) run(world mpi.World, stdout io.Writer) error {
+	if p.sweeps {
+		return runIntoFile(world, p.output, stdout, p.runSweep)
 	}
-	measure := o.runRounds
-	if o.sweeps {
-		measure = o.runSweep
-	}
-	return runIntoFile(world, o.output, stdout, measure)
+	return runIntoFile(world, p.output, stdout, p.runRounds)
 }
 
-func (o *pingpongOptions) validate() error {
+// refuseOtherForm refuses the options of the form that was not asked for.
+func (p *pingpong) refuseOtherForm(o *options) error {
 	foreign, relation := []string{"min-bytes", "max-bytes"}, "needs"
-	if o.sweeps {
+	if p.sweeps {
 		foreign, relation = []string{"bytes", "rounds", "warmup", "endless"}, "does not go with"
 	}
 	for _, name := range foreign {
-		if o.flags.Changed(name) {
-			return usagef("--%s %s --sweep", name, relation)
+		if o.Changed(name) {
+			return fmt.Errorf("--%s %s --sweep", name, relation)
 		}
 	}
-	return validateSweep(o.sweep())
+	return nil
 }
 
-func (o *pingpongOptions) runSweep(world mpi.World, out io.Writer) error {
-	r := results{columns: table.Row{"bytes", "sender", "receiver", "iterations", "round_trip_us", "mb_per_s"}}
-	for _, t := range (microbench.Acknowledged{Sweep: o.sweep()}).Run(world) {
+func (p *pingpong) runSweep(world mpi.World, out io.Writer) error {
+	r := newResults("bytes", "sender", "receiver", "iterations", "round_trip_us", "mb_per_s")
+	for _, t := range p.sweep.Run(world) {
 		for _, pair := range microbench.Pairs(world.Size) {
 			seconds := t.Seconds[pair.Sender]
-			r.rows = append(r.rows, table.Row{t.Bytes, pair.Sender, pair.Receiver, t.Iterations,
-				microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes, t.Iterations)})
+			r.add(t.Bytes, pair.Sender, pair.Receiver, t.Iterations,
+				microsEach(seconds, t.Iterations), megabytesPerSecond(seconds, t.Bytes, t.Iterations))
 		}
 	}
-	return o.format.write(out, r)
+	return p.format.write(out, r)
 }
 
-func (o *pingpongOptions) runRounds(world mpi.World, out io.Writer) error {
-	pingpong := o.rounds()
-	for first := true; first || o.endless; first = false {
-		if seconds := pingpong.Run(world); world.Rank == 0 {
-			r := latencyResults(pingpong, stats.Sort(seconds))
+func (p *pingpong) runRounds(world mpi.World, out io.Writer) error {
+	rounds := p.rounds
+	for first := true; first || p.endless; first = false {
+		if seconds := rounds.Run(world); world.Rank == 0 {
+			r := latencyResults(rounds, stats.Sort(seconds))
 			r.continues = !first
-			if *o.format == "table" && !o.endless {
+			if *p.format == "table" && !p.endless {
 				r = r.upright()
 			}
-			if err := o.format.write(out, r); err != nil {
+			if err := p.format.write(out, r); err != nil {
 				return fmt.Errorf("cannot write the results: %w", err)
 			}
 		}
-		pingpong.Warmup = 0
+		rounds.Warmup = 0
 	}
 	return nil
 }
 
 func latencyResults(p microbench.Pingpong, s stats.Sample) results {
-	columns, row := table.Row{"bytes", "iterations", "rounds"}, table.Row{p.Bytes, p.Iterations, p.Rounds}
+	columns, row := []any{"bytes", "iterations", "rounds"}, []any{p.Bytes, p.Iterations, p.Rounds}
 	for _, statistic := range []struct {
 		name    string
 		seconds float64
@@ -148,5 +137,7 @@ func latencyResults(p microbench.Pingpong, s stats.Sample) results {
 	} {
 		columns, row = append(columns, statistic.name+"_us"), append(row, microsEach(statistic.seconds, 1))
 	}
-	return results{columns: columns, rows: []table.Row{row}}
+	r := newResults(columns...)
+	r.add(row...)
+	return r
 }

@@ -10,22 +10,25 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
-	"github.com/spf13/pflag"
 )
 
 // results is what a workload measured. Scripts rely on the column names.
 type results struct {
 	columns   table.Row
 	rows      []table.Row
-	caption   string // of the table; csv and json have none
+	caption   string // only for the format "table"
 	continues bool   // earlier results have given csv its header
 }
 
+func newResults(columns ...any) results { return results{columns: columns} }
+
+func (r *results) add(row ...any) { r.rows = append(r.rows, row) }
+
 // upright turns a single long row into a column.
 func (r results) upright() results {
-	turned := results{columns: table.Row{"quantity", "value"}}
+	turned := newResults("quantity", "value")
 	for i, value := range r.rows[0] {
-		turned.rows = append(turned.rows, table.Row{r.columns[i], value})
+		turned.add(r.columns[i], value)
 	}
 	return turned
 }
@@ -33,9 +36,9 @@ func (r results) upright() results {
 // format is the value of --format.
 type format string
 
-func formatOption(flags *pflag.FlagSet) *format {
+func (o *options) format() *format {
 	f := format("table")
-	flags.Var(&f, "format", "table, csv or json")
+	o.Var(&f, "format", "table, csv or json")
 	return &f
 }
 
@@ -62,11 +65,10 @@ func (f *format) write(w io.Writer, r results) error {
 		t.AppendHeader(r.columns)
 	}
 	t.AppendRows(r.rows)
+	t.SetCaption("%s", r.caption)
 	render := t.Render
 	if *f == "csv" {
 		render = t.RenderCSV
-	} else if r.caption != "" {
-		t.SetCaption("%s", r.caption)
 	}
 	_, err := fmt.Fprintln(w, render())
 	return err

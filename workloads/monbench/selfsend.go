@@ -5,11 +5,7 @@ package monbench
 import (
 	"io"
 
-	"github.com/jedib0t/go-pretty/v6/table"
-	"github.com/spf13/pflag"
-
-	"gomon/workloads/internal/selfsend"
-	"gomon/workloads/internal/traffic"
+	"gomon/workloads/internal/microbench"
 	"gomon/workloads/mpi"
 )
 
@@ -27,20 +23,16 @@ Example:
 	checks: []string{"--trials 5"},
 }
 
-func defineSelfsend(flags *pflag.FlagSet) workload {
-	options := selfsend.Options{Bytes: 8, Messages: 2000, Trials: 500}
-	intOption(flags, &options.Bytes, "bytes", 0, largestMessage, "size of a message")
-	intOption(flags, &options.Messages, "iterations", 1, mostIterations, "messages in a trial")
-	intOption(flags, &options.Trials, "trials", 1, 1e9, "number of trials")
-	format := formatOption(flags)
-	run := func(_ mpi.World, stdout io.Writer) error {
-		ns := figureOf(selfsend.Run(options))
-		return format.write(stdout, results{
-			columns: table.Row{"bytes", "iterations", "trials", "best_ns"},
-			rows:    []table.Row{{options.Bytes, options.Messages, options.Trials, ns}},
-		})
+func defineSelfsend(o *options) workload {
+	selfsend := microbench.Selfsend{Bytes: 8, Iterations: 2000, Trials: 500}
+	o.number(&selfsend.Bytes, "bytes", 0, largestMessage, "size of a message")
+	o.number(&selfsend.Iterations, "iterations", 1, mostIterations, "messages in a trial")
+	o.number(&selfsend.Trials, "trials", 1, 1e9, "number of trials")
+	format := o.format()
+	run := func(world mpi.World, stdout io.Writer) error {
+		r := newResults("bytes", "iterations", "trials", "best_ns")
+		r.add(selfsend.Bytes, selfsend.Iterations, selfsend.Trials, figureOf(selfsend.Run(world)*1e9))
+		return format.write(stdout, r)
 	}
-	return workload{run, func(plan traffic.Plan, _ []int) {
-		plan.Send("MPI_Send", plan.World(), 0, 0, uint64(options.Bytes), uint64(options.Messages*options.Trials))
-	}}
+	return workload{run, selfsend.Plan}
 }

@@ -3,9 +3,7 @@
 package monbench
 
 import (
-	"strconv"
-
-	"github.com/spf13/pflag"
+	"fmt"
 
 	"gomon/workloads/internal/microbench"
 )
@@ -19,66 +17,54 @@ const (
 // effort is how much a workload does by default, and how much with --quick.
 type effort struct{ full, quick int }
 
-// sizing holds the options that say how long a workload runs.
-type sizing struct {
-	flags *pflag.FlagSet
-	quick *bool
-}
-
-func newSizing(flags *pflag.FlagSet) sizing {
-	return sizing{flags, flags.Bool("quick", false, "finish in about a second")}
-}
-
-func (s sizing) pick(e effort) int {
-	if *s.quick {
-		return e.quick
-	}
-	return e.full
-}
-
-// count declares an option that --quick lowers unless it is given. The result
-// may be called once the options are parsed.
-func (s sizing) count(name string, low, high int, e effort, usage string) func() int {
-	value := e.full
-	intOption(s.flags, &value, name, low, high, usage+"; "+strconv.Itoa(e.quick)+" with --quick")
-	return func() int {
-		if s.flags.Changed(name) {
-			return value
-		}
-		return s.pick(e)
-	}
-}
-
-// sweep declares the range of sizes. Unless --iterations is given, a step moves
-// no more than about budget bytes.
-func (s sizing) sweep(iterations func() int, budget effort) func() microbench.Sweep {
-	low, high := 1, 4<<20
-	intOption(s.flags, &low, "min-bytes", 0, largestMessage, "first size of a message")
-	intOption(s.flags, &high, "max-bytes", 0, largestMessage, "the size doubles up to this")
-	return func() microbench.Sweep {
-		sweep := microbench.Sweep{MinBytes: low, MaxBytes: high, Iterations: iterations()}
-		if !s.flags.Changed("max-bytes") {
-			sweep.MaxBytes = max(high, low)
-		}
-		if !s.flags.Changed("iterations") {
-			sweep.Budget = s.pick(budget)
-		}
-		return sweep
-	}
-}
-
 // sweepBudget keeps a step to a fraction of a second on shared memory.
 var sweepBudget = effort{1 << 30, 64 << 20}
 
-func (s sizing) iterations(e effort, usage string) func() int {
-	return s.count("iterations", 1, mostIterations, e, usage)
+func (o *options) quickOption() { o.BoolVar(&o.quick, "quick", false, "finish in about a second") }
+
+// preset gives a value its effort, unless the option of that name is given.
+func (o *options) preset(value *int, name string, e effort) {
+	o.afterParse(func() error {
+		switch {
+		case o.Changed(name):
+		case o.quick:
+			*value = e.quick
+		default:
+			*value = e.full
+		}
+		return nil
+	})
 }
 
-func validateSweep(sweep microbench.Sweep) error {
-	if sweep.MinBytes > sweep.MaxBytes {
-		return usagef("--min-bytes is %d, but --max-bytes is only %d", sweep.MinBytes, sweep.MaxBytes)
-	}
-	return nil
+// count declares an option that --quick lowers unless it is given.
+func (o *options) count(value *int, name string, low, high int, e effort, usage string) {
+	*value = e.full
+	o.number(value, name, low, high, fmt.Sprintf("%s; %d with --quick", usage, e.quick))
+	o.preset(value, name, e)
+}
+
+// iterations declares --quick and --iterations.
+func (o *options) iterations(value *int, e effort, usage string) {
+	o.quickOption()
+	o.count(value, "iterations", 1, mostIterations, e, usage)
+}
+
+// sizes declares the range of a sweep. Unless --iterations is given, a step moves
+// no more than about budget bytes.
+func (o *options) sizes(sweep *microbench.Sweep, budget effort) {
+	sweep.MinBytes, sweep.MaxBytes = 1, 4<<20
+	o.number(&sweep.MinBytes, "min-bytes", 0, largestMessage, "first size of a message")
+	o.number(&sweep.MaxBytes, "max-bytes", 0, largestMessage, "the size doubles up to this")
+	o.preset(&sweep.Budget, "iterations", budget)
+	o.afterParse(func() error {
+		if !o.Changed("max-bytes") {
+			sweep.MaxBytes = max(sweep.MaxBytes, sweep.MinBytes)
+		}
+		if sweep.MinBytes > sweep.MaxBytes {
+			return fmt.Errorf("--min-bytes is %d, but --max-bytes is only %d", sweep.MinBytes, sweep.MaxBytes)
+		}
+		return nil
+	})
 }
 
 func validateBuffer(bytes int, cause string) error {

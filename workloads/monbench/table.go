@@ -5,8 +5,6 @@ package monbench
 import (
 	"io"
 
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
@@ -30,17 +28,17 @@ type command struct {
 	help          string // what it does, and examples
 	ranks         rankRule
 	// ranksFor takes the place of ranks where the options have a say.
-	ranksFor func(flags *pflag.FlagSet) rankRule
+	ranksFor func(o *options) rankRule
 	// define declares the options, and returns the workload that uses their values.
-	define func(flags *pflag.FlagSet) workload
+	define func(o *options) workload
 	// checks are the options of each run that monbench check makes. Keep them
 	// to a few hundred round trips: ranks that share a core are slow.
 	checks []string
 }
 
-func (c command) rule(flags *pflag.FlagSet) rankRule {
+func (c command) rule(o *options) rankRule {
 	if c.ranksFor != nil {
-		return c.ranksFor(flags)
+		return c.ranksFor(o)
 	}
 	return c.ranks
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/spf13/pflag"
-
 	"gomon/workloads/internal/tokenring"
 	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
@@ -29,12 +27,12 @@ Example:
 	checks: []string{""},
 }
 
-func defineTokenring(flags *pflag.FlagSet) workload {
-	var options tokenring.Options
-	flags.BoolVar(&options.Phases, "with-mpit", false, "have the monitor write prof/phase_1, _2 and _3")
-	flags.BoolVar(&options.SkipRMA, "without-rma", false, "leave out the one-sided operations")
+func defineTokenring(o *options) workload {
+	var ring tokenring.Options
+	o.BoolVar(&ring.Phases, "with-mpit", false, "have the monitor write prof/phase_1, _2 and _3")
+	o.BoolVar(&ring.SkipRMA, "without-rma", false, "leave out the one-sided operations")
 	run := func(world mpi.World, stdout io.Writer) error {
-		err := tokenring.Run(options)
+		err := tokenring.Run(ring)
 		if errors.Is(err, mpi.ErrNoMonitor) {
 			return usagef("--with-mpit needs a monitor on every rank, but %w; set LD_PRELOAD to the path of libgomon.so", err)
 		}
@@ -43,5 +41,5 @@ func defineTokenring(flags *pflag.FlagSet) workload {
 		}
 		return err
 	}
-	return workload{run, func(plan traffic.Plan, _ []int) { tokenring.Plan(plan, options) }}
+	return workload{run, func(plan traffic.Plan, _ []int) { tokenring.Plan(plan, ring) }}
 }

@@ -150,3 +150,22 @@ double microbench_requests(struct loop loop) {
     }
     return MPI_Wtime() - start;
 }
+
+/* The receive is posted first, since a send to self need not be buffered. A return
+ * to Go between trials would wake its runtime, to interrupt the next. */
+double microbench_selfsend(struct loop loop, int trials) {
+    MPI_Comm comm = (MPI_Comm)loop.comm;
+    double best = 0;
+    for (int trial = 0; trial < trials; trial++) {
+        double start = MPI_Wtime();
+        for (int i = 0; i < loop.iterations; i++) {
+            MPI_Request receive;
+            MPI_Irecv(loop.in, loop.bytes, MPI_BYTE, loop.peer, MESSAGE, comm, &receive);
+            MPI_Send(loop.out, loop.bytes, MPI_BYTE, loop.peer, MESSAGE, comm);
+            MPI_Wait(&receive, MPI_STATUS_IGNORE);
+        }
+        double seconds = MPI_Wtime() - start;
+        if (trial == 0 || seconds < best) best = seconds;
+    }
+    return best;
+}

@@ -27,5 +27,7 @@ double microbench_queue(struct loop loop);
 double microbench_barrier(struct loop loop);
 double microbench_exchange(struct loop loop);
 double microbench_requests(struct loop loop);
+/* Has no barrier, and returns the time of the fastest of a number of trials. */
+double microbench_selfsend(struct loop loop, int trials);
 
 #endif

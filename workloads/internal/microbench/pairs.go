@@ -17,13 +17,13 @@ import (
 type Acknowledged struct{ Sweep }
 
 // Run needs 1 rank or an even number.
-func (a Acknowledged) Run(world mpi.World) []Timing {
+func (a *Acknowledged) Run(world mpi.World) []Timing {
 	return measure(world, paired(world, a.MaxBytes), a.steps(1),
 		func(loop C.struct_loop) C.double { return C.microbench_acknowledged(loop) })
 }
 
 // Plan adds the traffic of Run.
-func (a Acknowledged) Plan(plan traffic.Plan, members []int) {
+func (a *Acknowledged) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, a.steps(1))
 	for _, step := range a.steps(1) {
 		for _, pair := range Pairs(len(members)) {
@@ -41,7 +41,7 @@ type Flood struct {
 	SeparateBuffers bool // one for each message in flight
 }
 
-func (f Flood) windows() []Step {
+func (f *Flood) windows() []Step {
 	steps := f.steps(1)
 	for i := range steps {
 		steps[i].Depth = min(f.Depth, steps[i].Iterations)
@@ -50,7 +50,7 @@ func (f Flood) windows() []Step {
 }
 
 // BufferBytes returns the memory that one side of a pair needs.
-func (f Flood) BufferBytes() int {
+func (f *Flood) BufferBytes() int {
 	if f.SeparateBuffers {
 		return f.MaxBytes * f.Depth
 	}
@@ -58,7 +58,7 @@ func (f Flood) BufferBytes() int {
 }
 
 // Run needs 1 rank or an even number.
-func (f Flood) Run(world mpi.World) []Timing {
+func (f *Flood) Run(world mpi.World) []Timing {
 	return measure(world, paired(world, f.BufferBytes()), f.windows(), func(loop C.struct_loop) C.double {
 		loop.blocking = C.bool(f.Blocking)
 		if f.SeparateBuffers {
@@ -69,7 +69,7 @@ func (f Flood) Run(world mpi.World) []Timing {
 }
 
 // Plan adds the traffic of Run.
-func (f Flood) Plan(plan traffic.Plan, members []int) {
+func (f *Flood) Plan(plan traffic.Plan, members []int) {
 	planMeasure(plan, members, f.windows())
 	for _, step := range f.windows() {
 		for _, pair := range Pairs(len(members)) {
@@ -86,7 +86,7 @@ type Queue struct {
 }
 
 // bursts returns the steps by size, and within a size by depth.
-func (q Queue) bursts() []Step {
+func (q *Queue) bursts() []Step {
 	var steps []Step
 	for depth := 1; depth <= q.Depth; depth *= 2 {
 		for _, step := range q.steps(depth) {
@@ -99,13 +99,13 @@ func (q Queue) bursts() []Step {
 }
 
 // Run needs 1 rank or an even number.
-func (q Queue) Run(world mpi.World) []Timing {
+func (q *Queue) Run(world mpi.World) []Timing {
 	return measure(world, paired(world, q.MaxBytes), q.bursts(),
 		func(loop C.struct_loop) C.double { return C.microbench_queue(loop) })
 }
 
 // Plan adds the traffic of Run.
-func (q Queue) Plan(plan traffic.Plan, members []int) {
+func (q *Queue) Plan(plan traffic.Plan, members []int) {
 	for _, step := range q.bursts() {
 		plan.Barrier(members, step.total())
 		mpi.PlanShares(plan, members, 1)

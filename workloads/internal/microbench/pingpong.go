@@ -19,7 +19,7 @@ type Pingpong struct {
 }
 
 // Run returns, on rank 0, the one-way seconds of a message in each round.
-func (p Pingpong) Run(world mpi.World) []float64 {
+func (p *Pingpong) Run(world mpi.World) []float64 {
 	loop := C.struct_loop{
 		comm: C.uintptr_t(world.Comm), peer: C.int(1 - world.Rank), sends: world.Rank == 0,
 		out: buffer(p.Bytes), bytes: C.int(p.Bytes), iterations: C.int(p.Warmup),
@@ -38,7 +38,7 @@ func (p Pingpong) Run(world mpi.World) []float64 {
 }
 
 // Plan adds the traffic of Run.
-func (p Pingpong) Plan(plan traffic.Plan, members []int) {
+func (p *Pingpong) Plan(plan traffic.Plan, members []int) {
 	trips := uint64(p.Warmup + p.Rounds*p.Iterations)
 	plan.Barrier(members, 2)
 	plan.Send("MPI_Send", members, 0, 1, uint64(p.Bytes), trips)
