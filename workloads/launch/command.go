@@ -96,6 +96,16 @@ func (c Command) Succeed(ctx context.Context) (Output, error) {
 	return out, err
 }
 
+// RunAll runs commands in turn, with more variables in their environment, until one fails.
+func RunAll(ctx context.Context, env []string, commands ...[]string) error {
+	for _, args := range commands {
+		if _, err := (Command{Args: args, Env: env}).Succeed(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (c Command) String() string { return strings.Join(c.Args, " ") }
 
 // altersJobs picks out the inherited settings that would change a result.

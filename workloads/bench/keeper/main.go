@@ -5,16 +5,14 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
 
+	"gomon/workloads/internal/bench"
 	"gomon/workloads/internal/stats"
 	"gomon/workloads/launch"
 )
@@ -45,43 +43,31 @@ var trials = []trial{
 		figures: [][2]string{{"early", "the keeper's share of a core in the first minute, per mille"}, {"late", "the same from then on"}}},
 }
 
-func main() {
-	build := pflag.String("build", "build", "the folder that holds lib/libgomon.so")
-	against := pflag.String("against", "", "also measure this `LIBRARY`, such as an earlier release's")
-	rounds := pflag.Uint("rounds", 7, "how many times to run each set-up")
-	only := pflag.String("only", "", "run just the probes with these arguments, such as `'shuffle 30000'`")
-	pflag.Parse()
-	if *only != "" {
-		trials = slices.DeleteFunc(trials, func(t trial) bool { return strings.Join(t.args, " ") != *only })
-	}
+var (
+	against = pflag.String("against", "", "also measure this `LIBRARY`, such as an earlier release's")
+	rounds  = pflag.Uint("rounds", 7, "how many times to run each set-up")
+	only    = pflag.String("only", "", "run just the probes with these arguments, such as `'shuffle 30000'`")
+)
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, *build, *against, max(*rounds, 1))
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "keeper:", err)
-		os.Exit(1)
-	}
-}
+func main() { bench.Main("the folder that holds lib/libgomon.so", run) }
 
-func run(ctx context.Context, build, against string, rounds uint) error {
-	build, err := filepath.Abs(build)
-	if err != nil {
-		return err
-	}
+func run(ctx context.Context, build string) error {
 	libraries := []string{"", filepath.Join(build, "lib", "libgomon.so")}
 	header := table.Row{"MPI", "Ranks", "Probe", "What", "Bare", "gomon"}
-	if against != "" {
-		if against, err = filepath.Abs(against); err != nil {
+	if *against != "" {
+		other, err := filepath.Abs(*against)
+		if err != nil {
 			return err
 		}
-		libraries, header = append(libraries, against), append(header, "The other")
+		libraries, header = append(libraries, other), append(header, "The other")
 	}
-	t := table.NewWriter()
-	t.SetStyle(table.StyleLight)
-	t.AppendHeader(header)
+	t := bench.Table(header...)
 	for _, trial := range trials {
-		libraries, rounds, skipped := libraries, rounds, table.Row{}
+		probe := strings.Join(trial.args, " ")
+		if *only != "" && probe != *only {
+			continue
+		}
+		libraries, rounds, skipped := libraries, max(*rounds, 1), table.Row{}
 		if trial.isLong {
 			libraries, rounds, skipped = libraries[1:2], 1, table.Row{""}
 		}
@@ -93,7 +79,7 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 			return err
 		}
 		for _, figure := range trial.figures {
-			row := append(table.Row{trial.mpi.Name, trial.ranks, strings.Join(trial.args, " "), figure[1]}, skipped...)
+			row := append(table.Row{trial.mpi.Name, trial.ranks, probe, figure[1]}, skipped...)
 			for _, byName := range samples {
 				row = append(row, median(byName[figure[0]]))
 			}
@@ -101,18 +87,15 @@ func run(ctx context.Context, build, against string, rounds uint) error {
 		}
 	}
 	t.SetCaption("Medians over the rounds.")
-	_, err = fmt.Println(t.Render())
+	_, err := fmt.Println(t.Render())
 	return err
 }
 
 // repeat runs the trial under each library in turn, and returns each one's samples by name.
 func (t trial) repeat(ctx context.Context, build string, libraries []string, rounds uint) ([]map[string][]float64, error) {
 	program := filepath.Join(build, "bench", "life-"+t.mpi.Name)
-	if err := os.MkdirAll(filepath.Dir(program), 0o777); err != nil {
-		return nil, err
-	}
-	compile := launch.Command{Args: []string{t.mpi.CC, "-O2", "-Wall", "-Wextra", "-Werror", "workloads/bench/keeper/probes/life.c", "-o", program}}
-	if _, err := compile.Succeed(ctx); err != nil {
+	if err := launch.RunAll(ctx, nil, []string{"mkdir", "-p", filepath.Dir(program)},
+		bench.Compile(t.mpi.CC, "workloads/bench/keeper/probes/life.c", program)); err != nil {
 		return nil, err
 	}
 	samples := make([]map[string][]float64, len(libraries))

@@ -15,8 +15,8 @@ import (
 type job struct {
 	ranks int
 	args  func(*setup) []string
-	// parse also returns the messages that were sent, if the output tells.
-	parse func(output string) (figures map[string]float64, sent uint64, err error)
+	// parse gives the figures by probe, and under "sent" the number of messages, if the output tells.
+	parse func(output string) (map[string]float64, error)
 }
 
 var (
@@ -45,28 +45,28 @@ var (
 
 var namedFigure = regexp.MustCompile(`(?m)^([\w-]+) ([\d.]+)$`)
 
-func parseNamed(output string) (figures map[string]float64, sent uint64, err error) {
+func parseNamed(output string) (figures map[string]float64, err error) {
 	figures = map[string]float64{}
 	for _, match := range namedFigure.FindAllStringSubmatch(output, -1) {
 		if figures[match[1]], err = strconv.ParseFloat(match[2], 64); err != nil {
-			return nil, 0, err
+			return nil, err
 		}
 	}
 	if len(figures) == 0 {
 		err = errors.New("no figure")
 	}
-	return figures, uint64(figures["sent"]), err
+	return figures, err
 }
 
-func parseOne(probe, pattern string, convert func(float64) float64) func(string) (map[string]float64, uint64, error) {
+func parseOne(probe, pattern string, convert func(float64) float64) func(string) (map[string]float64, error) {
 	figure := regexp.MustCompile(pattern)
-	return func(output string) (map[string]float64, uint64, error) {
+	return func(output string) (map[string]float64, error) {
 		match := figure.FindStringSubmatch(output)
 		if match == nil {
-			return nil, 0, errors.New("no figure")
+			return nil, errors.New("no figure")
 		}
 		value, err := strconv.ParseFloat(match[1], 64)
-		return map[string]float64{probe: convert(value)}, 0, err
+		return map[string]float64{probe: convert(value)}, err
 	}
 }
 

@@ -6,64 +6,42 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
-	"path/filepath"
-	"syscall"
 
 	"github.com/spf13/pflag"
+
+	"gomon/workloads/internal/bench"
 )
 
-type options struct {
-	build, plot         string
-	rounds              int
-	calls, applications bool
-	peers               map[string]string
-}
+var (
+	rounds           = pflag.Int("rounds", 11, "how many times to run each set-up")
+	withCalls        = pflag.Bool("calls", true, "time single calls")
+	withApplications = pflag.Bool("applications", true, "time NetPIPE, LAMMPS and GROMACS")
+	plotPath         = pflag.String("plot", "", "also draw the main figures into this SVG `FILE`")
+	peers            = pflag.StringToString("peer", nil, "also time the calls under another profiler for Open MPI, as `NAME=LIBRARY`")
+)
 
-func main() {
-	var o options
-	pflag.StringVar(&o.build, "build", "build", "the folder that holds lib/libgomon.so")
-	pflag.IntVar(&o.rounds, "rounds", 11, "how many times to run each set-up")
-	pflag.BoolVar(&o.calls, "calls", true, "time single calls")
-	pflag.BoolVar(&o.applications, "applications", true, "time NetPIPE, LAMMPS and GROMACS")
-	pflag.StringVar(&o.plot, "plot", "", "also draw the main figures into this SVG `FILE`")
-	pflag.StringToStringVar(&o.peers, "peer", nil, "also time the calls under another profiler for Open MPI, as `NAME=LIBRARY`")
-	pflag.Parse()
+func main() { bench.Main("the folder that holds lib/libgomon.so", run) }
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, o, os.Stdout, os.Stderr)
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "overhead:", err)
-		os.Exit(1)
-	}
-}
-
-func run(ctx context.Context, o options, stdout, stderr io.Writer) error {
-	if o.rounds < 1 {
+func run(ctx context.Context, build string) error {
+	if *rounds < 1 {
 		return errors.New("--rounds must be 1 or more")
 	}
-	build, err := filepath.Abs(o.build)
+	setups, err := prepare(ctx, build)
 	if err != nil {
 		return err
 	}
-	setups, err := prepare(ctx, build, o)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintf(stderr, "Timing %d set-ups in turn, %d times over\n", len(setups), o.rounds)
-	for range o.rounds {
+	fmt.Fprintf(os.Stderr, "Timing %d set-ups in turn, %d times over\n", len(setups), *rounds)
+	for range *rounds {
 		if err := takeTurns(ctx, setups); err != nil {
 			return err
 		}
 	}
 	all := results(setups)
-	if _, err = fmt.Fprintln(stdout, report(all)); err != nil || o.plot == "" {
+	if _, err = fmt.Println(report(all)); err != nil || *plotPath == "" {
 		return err
 	}
-	return os.WriteFile(o.plot, []byte(plot(all)), 0o666)
+	return os.WriteFile(*plotPath, []byte(plot(all)), 0o666)
 }
 
 // takeTurns runs each job on all set-ups before the next, so that those to be

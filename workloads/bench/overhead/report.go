@@ -7,6 +7,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
 
+	"gomon/workloads/internal/bench"
 	"gomon/workloads/internal/stats"
 )
 
@@ -73,10 +74,8 @@ func results(setups []*setup) []result {
 }
 
 func report(results []result) string {
-	t := table.NewWriter()
-	t.SetStyle(table.StyleLight)
+	t := bench.Table("MPI", "What", "Bare", "Monitor", "Adds", "Adds to the mean", "Of bare", "gomon's ratio", "With GOMON_TIME=0")
 	t.Style().Format.Header = text.FormatDefault
-	t.AppendHeader(table.Row{"MPI", "What", "Bare", "Monitor", "Adds", "Adds to the mean", "Of bare", "gomon's ratio", "With GOMON_TIME=0"})
 	for _, r := range results {
 		head := table.Row{r.mpi, r.title, ""}
 		if r.bare > 0 {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"gomon/workloads/internal/bench"
 	"gomon/workloads/launch"
 )
 
@@ -35,7 +36,7 @@ type setup struct {
 }
 
 // prepare builds the programs against each MPI, and lists the set-ups.
-func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
+func prepare(ctx context.Context, build string) ([]*setup, error) {
 	preload := []string{"LD_PRELOAD=" + filepath.Join(build, "lib", "libgomon.so"), "GOMON_OUTPUT=" + prefix}
 	var setups []*setup
 	add := func(model setup, monitor string, env ...string) {
@@ -47,23 +48,23 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		if err := mpi.Check(); err != nil {
 			return nil, err
 		}
-		if err := runAll(ctx, mpi.Env, append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...),
-			compile(mpi.CC, "calls.c", dir+"/calls"),
-			compile(mpi.CC, "empty.c", dir+"/empty.so", "-shared", "-fPIC", "-ldl"),
-			compile(mpi.CC, "stub/parallel.c", dir+"/parallel.so", "-shared", "-fPIC"),
-			compile("gcc", "stub/stub.c", dir+"/libstub.so", "-shared", "-fPIC"),
-			compile("gcc", "stub/serial.c", dir+"/serial.so", "-shared", "-fPIC", dir+"/libstub.so"),
-			compile("gcc", "stub/host.c", dir+"/stub_host", "-ldl")); err != nil {
+		if err := launch.RunAll(ctx, mpi.Env, append([]string{"make", "monbench", "BUILD=" + dir}, mpi.MakeVariables()...),
+			bench.Compile(mpi.CC, probes+"calls.c", dir+"/calls"),
+			bench.Compile(mpi.CC, probes+"empty.c", dir+"/empty.so", "-shared", "-fPIC", "-ldl"),
+			bench.Compile(mpi.CC, probes+"stub/parallel.c", dir+"/parallel.so", "-shared", "-fPIC"),
+			bench.Compile("gcc", probes+"stub/stub.c", dir+"/libstub.so", "-shared", "-fPIC"),
+			bench.Compile("gcc", probes+"stub/serial.c", dir+"/serial.so", "-shared", "-fPIC", dir+"/libstub.so"),
+			bench.Compile("gcc", probes+"stub/host.c", dir+"/stub_host", "-ldl")); err != nil {
 			return nil, err
 		}
 		// No job has more ranks than cores, so none need yield.
 		model := setup{name: mpi.Name, mpi: mpi, dir: dir, env: []string{"OMPI_MCA_mpi_yield_when_idle=0"}}
-		if o.calls {
+		if *withCalls {
 			model.jobs = []job{calls, spacedCalls, callsOnTwo, besideStub}
 		}
-		if o.applications && mpi == launch.OpenMPI {
+		if *withApplications && mpi == launch.OpenMPI {
 			model.jobs = append(model.jobs, netpipe, lammps, gromacs)
-			if err := runAll(ctx, []string{"GMX_MAXBACKUP=-1"},
+			if err := launch.RunAll(ctx, []string{"GMX_MAXBACKUP=-1"},
 				[]string{"gmx", "genconf", "-f", "/usr/share/gromacs/top/spc216.gro", "-nbox", "2", "-o", dir + "/water.gro"},
 				[]string{"gmx", "grompp", "-f", water + ".mdp", "-p", water + ".top", "-c", dir + "/water.gro", "-po", dir + "/water.mdp", "-o", dir + "/water.tpr"}); err != nil {
 				return nil, err
@@ -77,13 +78,13 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 			continue
 		}
 		add(model, ompiMonitor, launch.OpenMPIMonitor(prefix)...)
-		if !o.calls {
+		if !*withCalls {
 			return setups, nil
 		}
 		model.jobs, model.isPeer = []job{calls, spacedCalls}, true
 		add(model, emptyWrappers, "LD_PRELOAD="+dir+"/empty.so")
-		for _, name := range slices.Sorted(maps.Keys(o.peers)) {
-			library, err := filepath.Abs(o.peers[name])
+		for _, name := range slices.Sorted(maps.Keys(*peers)) {
+			library, err := filepath.Abs((*peers)[name])
 			if err == nil {
 				_, err = os.Stat(library) // the loader would go on without it, and it would seem free
 			}
@@ -95,8 +96,8 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 	}
 
 	dir := filepath.Join(build, "bench", "mock")
-	if err := runAll(ctx, nil, []string{"mkdir", "-p", dir}, compile("gcc", "mock.c", dir+"/libmock.so", "-shared", "-fPIC"),
-		compile("gcc", "simulated.c", dir+"/simulated", "-pthread", "-lm", dir+"/libmock.so")); err != nil {
+	if err := launch.RunAll(ctx, nil, []string{"mkdir", "-p", dir}, bench.Compile("gcc", probes+"mock.c", dir+"/libmock.so", "-shared", "-fPIC"),
+		bench.Compile("gcc", probes+"simulated.c", dir+"/simulated", "-pthread", "-lm", dir+"/libmock.so")); err != nil {
 		return nil, err
 	}
 	for _, ranks := range []int{4, 1 << 20} {
@@ -105,19 +106,6 @@ func prepare(ctx context.Context, build string, o options) ([]*setup, error) {
 		add(model, gomon, preload...)
 	}
 	return setups, nil
-}
-
-func compile(compiler, source, output string, flags ...string) []string {
-	return append([]string{compiler, "-O2", "-Wall", "-Wextra", "-Werror", probes + source, "-o", output}, flags...)
-}
-
-func runAll(ctx context.Context, env []string, commands ...[]string) error {
-	for _, args := range commands {
-		if _, err := (launch.Command{Args: args, Env: env}).Succeed(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // measure runs one of the set-up's jobs and keeps its figures.
@@ -137,7 +125,7 @@ func (s *setup) measure(ctx context.Context, j job) error {
 	if err != nil {
 		return err
 	}
-	figures, sent, err := j.parse(out.Stdout + out.Stderr)
+	figures, err := j.parse(out.Stdout + out.Stderr)
 	if err != nil {
 		return fmt.Errorf("%s printed %q: %w", command, out.Stdout, err)
 	}
@@ -147,5 +135,5 @@ func (s *setup) measure(ctx context.Context, j job) error {
 	if s.monitor == noMonitor || s.monitor == control || s.isPeer {
 		return nil
 	}
-	return checkCounted(dir, sent)
+	return checkCounted(dir, uint64(figures["sent"]))
 }

@@ -3,69 +3,53 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/spf13/pflag"
+
+	"gomon/workloads/internal/bench"
 )
 
 const trials = 5
 
-// cost is the time and peak memory of some commands, one after the other.
-type cost struct {
-	time   time.Duration
-	megs   int64
-	stdout string
-}
+var maxRanks = pflag.Int("max-ranks", 1<<18, "leave out larger runs")
 
-func measure(dir string, commands ...[]string) (c cost, err error) {
-	var names []string
-	for _, args := range commands {
-		names = append(names, filepath.Base(args[0]))
-		cmd := exec.Command(args[0], args[1:]...)
-		cmd.Dir = dir
-		start := time.Now()
-		out, err := cmd.Output()
-		if err != nil {
-			return c, fmt.Errorf("%s: %w", strings.Join(args, " "), err)
-		}
-		c.time += time.Since(start)
-		c.megs = max(c.megs, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10)
-		c.stdout = string(out)
+func measure(ctx context.Context, name, dir, program string, args ...string) (bench.Cost, error) {
+	c, err := bench.Measure(ctx, dir, program, args...)
+	if err == nil {
+		log.Printf("  %s: %.2f s, %d MB", name, c.Wall.Seconds(), c.PeakMB)
 	}
-	log.Printf("  %s: %.2f s, %d MB", strings.Join(names, " and "), c.time.Seconds(), c.megs)
-	return c, nil
+	return c, err
 }
 
 // summarize returns the median of several runs of monagg, which must get the total right.
-func summarize(monagg, dir string, r run) (cost, error) {
-	costs := make([]cost, trials)
-	for i := range costs {
-		var err error
-		if costs[i], err = measure(dir, []string{monagg, "--exact", "."}); err != nil {
-			return cost{}, err
+func summarize(ctx context.Context, monagg, dir string, r run) (c bench.Cost, err error) {
+	var costs []bench.Cost
+	for range trials {
+		if c, err = measure(ctx, "monagg", dir, monagg, "--exact", "."); err != nil {
+			return c, err
 		}
-		if !strings.Contains(strings.ReplaceAll(costs[i].stdout, ",", ""), " "+strconv.Itoa(r.totalBytes())+" ") {
-			return cost{}, fmt.Errorf("the summary lacks the total of %d bytes:\n%s", r.totalBytes(), costs[i].stdout)
+		if !strings.Contains(strings.ReplaceAll(string(c.Stdout), ",", ""), " "+strconv.Itoa(r.totalBytes())+" ") {
+			return c, fmt.Errorf("the summary lacks the total of %d bytes:\n%s", r.totalBytes(), c.Stdout)
 		}
+		costs = append(costs, c)
 	}
-	slices.SortFunc(costs, func(a, b cost) int { return int(a.time - b.time) })
+	slices.SortFunc(costs, func(a, b bench.Cost) int { return int(a.Wall - b.Wall) })
 	return costs[trials/2], nil
 }
 
-func benchmark(monagg, dir string, limit int) error {
-	results := table.NewWriter()
-	results.SetStyle(table.StyleLight)
-	results.AppendHeader(table.Row{"Ranks", "Files", "Program", "Seconds", "MB", "Time over monagg's"})
+func benchmark(ctx context.Context, build string) error {
+	monagg, dir := filepath.Join(build, "bin", "monagg"), filepath.Join(build, "bench", "scale")
+	results := bench.Table("Ranks", "Files", "Program", "Seconds", "MB", "Time over monagg's")
 	for _, r := range []run{
 		{sides: [3]int{16, 8, 8}, asOpenMPI: true},
 		{sides: [3]int{16, 8, 8}, timed: true},
@@ -74,26 +58,26 @@ func benchmark(monagg, dir string, limit int) error {
 		{sides: [3]int{64, 64, 64}, compact: true},
 		{sides: [3]int{64, 64, 64}, compact: true, timed: true},
 	} {
-		if r.ranks() > limit {
+		if r.ranks() > *maxRanks {
 			continue
 		}
 		log.Printf("%d ranks, %s: writing the files", r.ranks(), r.form())
-		if err := r.write(dir); err != nil {
+		if err := r.write(ctx, dir); err != nil {
 			return err
 		}
 		syscall.Sync() // or writing back would slow the reading
-		own, err := summarize(monagg, dir, r)
+		own, err := summarize(ctx, monagg, dir, r)
 		if err != nil {
 			return err
 		}
-		results.AppendRow(table.Row{r.ranks(), r.form(), "monagg", fmt.Sprintf("%.2f", own.time.Seconds()), own.megs, ""})
+		results.AppendRow(table.Row{r.ranks(), r.form(), "monagg", bench.Seconds(own.Wall), own.PeakMB, ""})
 		if !r.compact {
-			perl, err := measure(dir, []string{"aggregate_profile", "phase"}, []string{"profile2mat", "phase_1.prof"})
+			perl, err := measure(ctx, "aggregate_profile and profile2mat", dir, "sh", "-c", "aggregate_profile phase && profile2mat phase_1.prof")
 			if err != nil {
 				return err
 			}
-			results.AppendRow(table.Row{"", "", "the Perl scripts", fmt.Sprintf("%.2f", perl.time.Seconds()), perl.megs,
-				fmt.Sprintf("%.0f", perl.time.Seconds()/own.time.Seconds())})
+			results.AppendRow(table.Row{"", "", "the Perl scripts", bench.Seconds(perl.Wall), perl.PeakMB,
+				fmt.Sprintf("%.0f", perl.Wall.Seconds()/own.Wall.Seconds())})
 		}
 		if err := os.RemoveAll(dir); err != nil {
 			return err
@@ -104,15 +88,6 @@ func benchmark(monagg, dir string, limit int) error {
 }
 
 func main() {
-	build := pflag.String("build", "build", "the folder that make builds into; the largest run takes 2.1 GB there")
-	limit := pflag.Int("max-ranks", 1<<18, "leave out larger runs")
-	pflag.Parse()
 	log.SetFlags(log.Ltime)
-	dir, err := filepath.Abs(*build)
-	if err == nil {
-		err = benchmark(filepath.Join(dir, "bin", "monagg"), filepath.Join(dir, "bench", "scale"), *limit)
-	}
-	if err != nil {
-		log.Fatal(err)
-	}
+	bench.Main("the folder that make builds into; the largest run takes 2.1 GB there", benchmark)
 }

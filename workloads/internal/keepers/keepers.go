@@ -12,16 +12,21 @@ import (
 )
 
 // Of returns the process ids of those that watch a rank of the job in dir, by the folders that they hold open.
-func Of[PID ~int](dir string) (found []PID) {
+func Of[PID ~int](dir string) []PID {
+	return Holding[PID]("gomon-keeper", func(path string) bool { return strings.HasPrefix(path, dir+"/") })
+}
+
+// Holding returns the processes of a name whose working directory, or one of whose open files, has a path that matches.
+func Holding[PID ~int](name string, matches func(path string) bool) (found []PID) {
 	processes, _ := filepath.Glob("/proc/[0-9]*") // the patterns are well formed
 	for _, process := range processes {
-		if name, _ := os.ReadFile(process + "/comm"); string(name) != "gomon-keeper\n" { // it may have ended
+		if comm, _ := os.ReadFile(process + "/comm"); string(comm) != name+"\n" { // it may have ended
 			continue
 		}
 		links, _ := filepath.Glob(process + "/fd/*")
-		if slices.ContainsFunc(links, func(link string) bool {
+		if slices.ContainsFunc(append(links, process+"/cwd"), func(link string) bool {
 			path, _ := os.Readlink(link) // it may have been closed
-			return strings.HasPrefix(path, dir+"/")
+			return matches(path)
 		}) {
 			pid, _ := strconv.Atoi(filepath.Base(process)) // it is digits
 			found = append(found, PID(pid))
@@ -30,7 +35,8 @@ func Of[PID ~int](dir string) (found []PID) {
 	return found
 }
 
-// Outlast waits for them to leave. After a job was killed they still write, and would make a removed folder anew.
+// Outlast waits for the keepers of the job in dir to leave. After a job was killed they still
+// write, and would make a removed folder anew.
 func Outlast(t testing.TB, dir string) {
 	t.Helper()
 	for end := time.Now().Add(time.Minute); Of[int](dir) != nil; time.Sleep(10 * time.Millisecond) {

@@ -1,15 +1,14 @@
 package slurmtest
 
 import (
+	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"gomon/internal/must"
+	"gomon/workloads/internal/keepers"
 )
 
 // Process is one on any host of the cluster.
@@ -20,20 +19,9 @@ type Process struct {
 
 // Processes lists those of a name that have the session's folder, or something in it, open or as their own.
 func (s *Session) Processes(name string) (found []Process) {
-	all, _ := filepath.Glob("/proc/[0-9]*") // the pattern is sound; any process may end while it is read
-	for _, dir := range all {
-		if comm, _ := os.ReadFile(dir + "/comm"); string(comm) != name+"\n" {
-			continue
-		}
-		links, _ := filepath.Glob(dir + "/fd/*")
-		if slices.ContainsFunc(append(links, dir+"/cwd"), func(link string) bool {
-			target, _ := os.Readlink(link)
-			return strings.HasPrefix(target+"/", s.Dir+"/")
-		}) {
-			pid, _ := strconv.Atoi(filepath.Base(dir))
-			host, _ := os.Readlink(dir + "/ns/uts")
-			found = append(found, Process{pid, host})
-		}
+	for _, pid := range keepers.Holding[int](name, func(path string) bool { return strings.HasPrefix(path+"/", s.Dir+"/") }) {
+		host, _ := os.Readlink(fmt.Sprintf("/proc/%d/ns/uts", pid)) // it may have ended
+		found = append(found, Process{pid, host})
 	}
 	return found
 }
@@ -42,8 +30,8 @@ func (s *Session) Processes(name string) (found []Process) {
 // cgroup: it sends a node's keeper SIGKILL as the last rank there goes. It returns the keepers.
 func (s *Session) KillKeepersWithRanks() []Process {
 	s.t.Helper()
-	keepers, ranks := s.Processes("gomon-keeper"), s.Processes("app")
-	for _, keeper := range keepers {
+	found, ranks := s.Processes("gomon-keeper"), s.Processes("app")
+	for _, keeper := range found {
 		process, err := os.FindProcess(keeper.Pid)
 		must.Succeed(s.t, err)
 		var exits []int
@@ -64,5 +52,5 @@ func (s *Session) KillKeepersWithRanks() []Process {
 			_ = process.Kill() // it may have left by itself
 		}()
 	}
-	return keepers
+	return found
 }

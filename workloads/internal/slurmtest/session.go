@@ -40,7 +40,7 @@ var Plugin = map[*mpitest.MPI]string{launch.OpenMPI: "pmix", launch.MPICH: "pmi2
 func ForEach(t *testing.T, test func(t *testing.T, mpi *mpitest.MPI)) {
 	t.Helper()
 	t.Parallel()
-	mpitest.ForEachOf(t, mpitest.Only(launch.OpenMPI, launch.MPICH), func(t *testing.T, mpi *mpitest.MPI) {
+	mpitest.ForEachOf(t, mpitest.Debian(), func(t *testing.T, mpi *mpitest.MPI) {
 		t.Parallel()
 		test(t, mpi)
 	})

@@ -13,23 +13,23 @@ static MPI_Datatype types[HANDLES];
 static MPI_Win window;
 static long out = 1, in;
 
-/* The receive is posted first, since a send to self need not be buffered. */
+/* The receive is posted first, since a send to self need not be buffered.
+ * Inlining gives each probe call sites of its own. */
+static inline __attribute__((always_inline)) void to_self(MPI_Datatype send_type, MPI_Datatype receive_type, MPI_Comm comm) {
+    MPI_Request request;
+    MPI_Irecv(&in, 1, receive_type, 0, 0, comm, &request);
+    MPI_Send(&out, 1, send_type, 0, 0, comm);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void message(void) {
-    for (int i = 0; i < CALLS; i++) {
-        MPI_Request request;
-        MPI_Irecv(&in, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD, &request);
-        MPI_Send(&out, 1, MPI_LONG, 0, 0, MPI_COMM_WORLD);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }
+    for (int i = 0; i < CALLS; i++)
+        to_self(MPI_LONG, MPI_LONG, MPI_COMM_WORLD);
 }
 
 static void rotate(void) {
-    for (int i = 0; i < CALLS; i++) {
-        MPI_Request request;
-        MPI_Irecv(&in, 1, types[i % HANDLES], 0, 0, comms[i % HANDLES], &request);
-        MPI_Send(&out, 1, types[i % HANDLES], 0, 0, comms[i % HANDLES]);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
-    }
+    for (int i = 0; i < CALLS; i++)
+        to_self(types[i % HANDLES], types[i % HANDLES], comms[i % HANDLES]);
 }
 
 /* The order is new in each trial, so that neither a monitor nor the processor can learn it. */
@@ -37,10 +37,7 @@ static void shuffle(void) {
     static unsigned state = 1;
     for (int i = 0; i < CALLS; i++) {
         int pick = (state = state * 1664525 + 1013904223) >> 16 & (HANDLES - 1);
-        MPI_Request request;
-        MPI_Irecv(&in, 1, types[pick], 0, 0, comms[pick], &request);
-        MPI_Send(&out, 1, types[pick], 0, 0, comms[pick]);
-        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        to_self(types[pick], types[pick], comms[pick]);
     }
 }
 
@@ -84,12 +81,8 @@ static void churn(void) {
         MPI_Datatype passing;
         MPI_Type_contiguous(sizeof out, MPI_BYTE, &passing);
         MPI_Type_commit(&passing);
-        for (int i = 0; i < IN_STEP; i++) {
-            MPI_Request request;
-            MPI_Irecv(&in, 1, types[i], 0, 0, MPI_COMM_WORLD, &request);
-            MPI_Send(&out, 1, i ? types[i] : passing, 0, 0, MPI_COMM_WORLD);
-            MPI_Wait(&request, MPI_STATUS_IGNORE);
-        }
+        for (int i = 0; i < IN_STEP; i++)
+            to_self(i ? types[i] : passing, types[i], MPI_COMM_WORLD);
         MPI_Type_free(&passing);
     }
 }
