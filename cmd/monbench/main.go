@@ -13,4 +13,4 @@ import (
 
 var version = "unknown" // set by the linker
 
-func main() { mpi.Exit(monbench.Run(version, os.Args[1:], os.Stdout, os.Stderr)) }
+func main() { mpi.Exit(monbench.Run(version, os.Args[1:])) }

@@ -70,9 +70,8 @@ func mutateText(random *rand.Rand, data []byte) []byte {
 	at := random.IntN(len(lines))
 	words := word.FindAllIndex(lines[at], -1)
 	replace := func(with []byte) {
-		if span := pick(random, words); with != nil {
-			lines[at] = slices.Concat(lines[at][:span[0]], with, lines[at][span[1]:])
-		}
+		span := pick(random, words)
+		lines[at] = slices.Concat(lines[at][:span[0]], with, lines[at][span[1]:])
 	}
 	switch choice := random.IntN(10); {
 	case choice == 0 || words == nil:

@@ -25,15 +25,14 @@ Example:
 	checks: []string{"--iterations 20", "--iterations 10 --blocking"},
 }
 
-func defineAmlatency(o *options) workload {
+func defineAmlatency(o *options) job {
 	var requests microbench.Requests
 	o.iterations(&requests.Iterations, effort{100000, 10000}, "requests from each worker")
 	o.BoolVar(&requests.Blocking, "blocking", false, "wait in MPI_Wait instead of polling MPI_Test")
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		return format.write(stdout, requestRates(requests.Run(world)))
 	}
-	return workload{run, requests.Plan}
 }
 
 func requestRates(t microbench.Timing) results {

@@ -21,24 +21,20 @@ const checkUsage = "LD_PRELOAD=/path/to/libgomon.so mpirun -n 4 monbench check"
 // differencesShown is the most that one rank prints for one run.
 const differencesShown = 5
 
-func checkCommand(stderr io.Writer) command {
-	return command{
-		name:    "check",
-		summary: "run all of the above under gomon, and compare its counts",
-		help: `On any number of ranks, with libgomon.so preloaded: runs each workload briefly,
+var checkCommand = command{
+	name:    "check",
+	summary: "run all of the above under gomon, and compare its counts",
+	help: `On any number of ranks, with libgomon.so preloaded: runs each workload briefly,
 as a phase of its own. Every rank compares its profile with the traffic that the
 workload must cause. The exit status is 1 if any count differs.
 
 Example:
   ` + checkUsage,
-		ranks: anyRanks,
-		define: func(o *options) workload {
-			format := o.format()
-			return workload{run: func(world mpi.World, stdout io.Writer) error {
-				return check(world, format, stdout, stderr)
-			}}
-		},
-	}
+	ranks: anyRanks,
+	define: func(o *options) job {
+		format := o.format()
+		return func(world mpi.World, stdout io.Writer) error { return check(world, format, stdout) }
+	},
 }
 
 // checker runs workloads as phases, and judges this rank's profile of each.
@@ -46,10 +42,9 @@ type checker struct {
 	world  mpi.World
 	phases *mpi.Phases
 	prefix string // of this rank's files
-	stderr io.Writer
 }
 
-func check(world mpi.World, format *format, stdout, stderr io.Writer) error {
+func check(world mpi.World, format *format, stdout io.Writer) error {
 	if err := validateCheck(world); err != nil {
 		return err
 	}
@@ -66,7 +61,7 @@ func check(world mpi.World, format *format, stdout, stderr io.Writer) error {
 	}
 	defer os.RemoveAll(dir)
 
-	r, failed, err := checker{world, phases, filepath.Join(dir, "check"), stderr}.all()
+	r, failed, err := checker{world, phases, filepath.Join(dir, "check")}.all()
 	if err := errors.Join(err, phases.Close()); err != nil {
 		return err
 	}
@@ -116,7 +111,7 @@ func (c checker) all() (r results, failed int, err error) {
 func (c checker) one(command command, args string) (ranks, wrong int, err error) {
 	label := strings.TrimSpace(command.name + " " + args)
 	o := newOptions()
-	w := command.define(o)
+	work := command.define(o)
 	if err := cmp.Or(o.Parse(strings.Fields(args)), o.resolve()); err != nil {
 		return 0, 0, fmt.Errorf("%s: %w", label, err)
 	}
@@ -124,7 +119,7 @@ func (c checker) one(command command, args string) (ranks, wrong int, err error)
 		return 0, 0, nil
 	}
 	plan := traffic.NewRankPlan(c.world.Size, c.world.Rank)
-	if err := c.phases.Record(c.prefix, func() error { return c.run(w, ranks, plan) }); err != nil {
+	if err := c.phases.Record(c.prefix, func() error { return c.run(work, ranks, plan) }); err != nil {
 		// Not wrapped: the ranks left out know nothing of it, so the job must abort.
 		return 0, 0, errors.New(label + ": " + err.Error())
 	}
@@ -143,7 +138,7 @@ func (c checker) one(command command, args string) (ranks, wrong int, err error)
 }
 
 // run runs a workload on the first ranks, and adds this rank's traffic to plan.
-func (c checker) run(w workload, ranks int, plan traffic.Plan) error {
+func (c checker) run(work job, ranks int, plan traffic.Plan) error {
 	team := c.world
 	if ranks < team.Size {
 		team = team.Split(team.Rank < ranks)
@@ -152,11 +147,8 @@ func (c checker) run(w workload, ranks int, plan traffic.Plan) error {
 	if c.world.Rank >= ranks {
 		return nil
 	}
-	if err := w.run(team, io.Discard); err != nil {
-		return err
-	}
-	w.traffic(plan, plan.World()[:ranks])
-	return nil
+	team.Expected, _ = plan.World().Split(func(rank int) bool { return rank < ranks })
+	return work(team, io.Discard)
 }
 
 // takeProfile removes the file, so that it cannot pass for the next run's.
@@ -172,9 +164,9 @@ func (c checker) takeProfile() ([]*prof.Profile, error) {
 func (c checker) report(label string, differences []string) {
 	for i, difference := range differences {
 		if i == differencesShown {
-			fmt.Fprintf(c.stderr, "monbench: %s: rank %d has %d more differences\n", label, c.world.Rank, len(differences)-i)
+			fmt.Fprintf(os.Stderr, "monbench: %s: rank %d has %d more differences\n", label, c.world.Rank, len(differences)-i)
 			return
 		}
-		fmt.Fprintf(c.stderr, "monbench: %s: %s\n", label, difference)
+		fmt.Fprintf(os.Stderr, "monbench: %s: %s\n", label, difference)
 	}
 }

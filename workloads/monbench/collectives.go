@@ -24,17 +24,16 @@ Example:
 	checks: []string{"--iterations 20"},
 }
 
-func defineBarrier(o *options) workload {
+func defineBarrier(o *options) job {
 	var barrier microbench.Barrier
 	o.iterations(&barrier.Iterations, effort{100000, 10000}, "number of barriers")
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		t := barrier.Run(world)
 		r := newResults("ranks", "iterations", "barrier_us")
 		r.add(world.Size, t.Iterations, microsEach(slices.Max(t.Seconds), t.Iterations))
 		return format.write(stdout, r)
 	}
-	return workload{run, barrier.Plan}
 }
 
 var exchangeCommand = command{
@@ -51,12 +50,12 @@ Example:
 	checks: []string{"--iterations 2 --min-bytes 0 --max-bytes 4096"},
 }
 
-func defineExchange(o *options) workload {
+func defineExchange(o *options) job {
 	var exchange microbench.Exchange
 	o.iterations(&exchange.Iterations, effort{10000, 1000}, "calls for each size, by default fewer if large")
 	o.sizes(&exchange.Sweep, sweepBudget)
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		if !o.Changed("max-bytes") {
 			exchange.MaxBytes = max(exchange.MinBytes, exchange.MaxBytes/world.Size)
 		}
@@ -71,5 +70,4 @@ func defineExchange(o *options) workload {
 		}
 		return format.write(stdout, r)
 	}
-	return workload{run, exchange.Plan}
 }

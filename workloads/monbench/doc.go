@@ -11,9 +11,7 @@
 //
 // Put its MPI loops in C in a package under workloads/internal, and add a row to the table
 // in table.go. The row gives its options, the numbers of ranks that it
-// accepts, the runs that check makes, and a function that lists its calls in a
-// traffic.Plan. It must use the communicator that it is given, and call let_go_settle
-// before it starts a clock, or Go's runtime interrupts the loop. Files that need mpi.h have
-// the build tag mpi, so that go build ./... works without one; check them with CC=mpicc go
-// vet -tags mpi ./....
+// accepts and the runs that check makes. A loop must call let_go_settle before it starts a
+// clock, or Go's runtime interrupts it. Files that need mpi.h have the build tag mpi, so
+// that go build ./... works without one; check them with "CC=mpicc go vet -tags mpi ./...".
 package monbench

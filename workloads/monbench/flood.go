@@ -26,7 +26,7 @@ Example:
 	},
 }
 
-func defineFlood(o *options) workload {
+func defineFlood(o *options) job {
 	flood := microbench.Flood{Depth: 64}
 	o.iterations(&flood.Iterations, effort{10000, 1000}, "messages of each size, by default fewer if large")
 	o.sizes(&flood.Sweep, sweepBudget)
@@ -35,7 +35,7 @@ func defineFlood(o *options) workload {
 	o.BoolVar(&flood.SeparateBuffers, "separate-buffers", false, "give each message in flight its own buffer")
 	o.afterParse(func() error { return validateBuffer(flood.BufferBytes(), "--separate-buffers") })
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		r := newResults("bytes", "sender", "receiver", "depth", "iterations", "message_us", "mb_per_s")
 		for _, t := range flood.Run(world) {
 			for _, pair := range microbench.Pairs(world.Size) {
@@ -46,5 +46,4 @@ func defineFlood(o *options) workload {
 		}
 		return format.write(stdout, r)
 	}
-	return workload{run, flood.Plan}
 }

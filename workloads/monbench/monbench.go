@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 
 	"github.com/spf13/pflag"
@@ -30,14 +31,15 @@ func usagef(format string, args ...any) error {
 }
 
 // Run runs monbench and returns its exit status.
-func Run(version string, args []string, stdout, stderr io.Writer) int {
-	work, needsMPI := parse(version, append(slices.Clone(workloads), checkCommand(stderr)), args)
+func Run(version string, args []string) int {
+	work, needsMPI := parse(version, append(slices.Clone(workloads), checkCommand), args)
 	var world mpi.World
 	// Help works where MPI cannot start, yet is shown once under a launcher.
 	if needsMPI || mpi.Launched() {
 		world = mpi.Init()
 		defer mpi.Finalize()
 	}
+	var stdout io.Writer = os.Stdout
 	if world.Rank != 0 {
 		stdout = io.Discard
 	}
@@ -47,11 +49,11 @@ func Run(version string, args []string, stdout, stderr io.Writer) int {
 	}
 	if shared, ok := errors.AsType[sharedError](err); ok {
 		if world.Rank == 0 {
-			fmt.Fprintf(stderr, "monbench: %v\n", err)
+			fmt.Fprintf(os.Stderr, "monbench: %v\n", err)
 		}
 		return shared.status
 	}
-	fmt.Fprintf(stderr, "monbench: rank %d: %v\n", world.Rank, err)
+	fmt.Fprintf(os.Stderr, "monbench: rank %d: %v\n", world.Rank, err)
 	if world.Size > 1 {
 		mpi.Abort(exitFailed) // the other ranks may be waiting for this one
 	}
@@ -83,7 +85,7 @@ func parse(version string, commands []command, args []string) (work job, needsMP
 
 func (c command) parse(args []string) (work job, needsMPI bool) {
 	o := newOptions()
-	w := c.define(o)
+	run := c.define(o)
 	switch err := o.Parse(args); {
 	case errors.Is(err, pflag.ErrHelp):
 		return show(fmt.Sprintf("Usage: mpirun -n RANKS monbench %s [OPTION...]\n\n%s\n\nOptions:\n%s",
@@ -101,7 +103,7 @@ func (c command) parse(args []string) (work job, needsMPI bool) {
 		if err := o.resolve(); err != nil {
 			return err
 		}
-		return w.run(world, stdout)
+		return run(world, stdout)
 	}, true
 }
 

@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"gomon/workloads/internal/netpipe"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -40,18 +38,15 @@ func netpipeChecks(modes ...string) []string {
 	return checks
 }
 
-// netpipeRun is the command line of netpipe, and the curve that it measured.
-type netpipeRun struct {
+// netpipeArgs is the command line of netpipe.
+type netpipeArgs struct {
 	netpipe.Options
-	trialMillis int
-	output      string
-	format      *format
-	curve       []netpipe.Point
+	output string
+	format *format
 }
 
-func defineNetpipe(o *options) workload {
-	n := &netpipeRun{Options: netpipe.Defaults()}
-	n.trialMillis = int(n.TrialTime.Milliseconds())
+func defineNetpipe(o *options) job {
+	n := &netpipeArgs{Options: netpipe.Defaults()}
 	number := func(value *int, name, short string, low, high int, usage string) {
 		o.VarP(boundedInt{value, low, high}, name, short, usage)
 	}
@@ -63,7 +58,7 @@ func defineNetpipe(o *options) workload {
 	number(&n.Step, "step", "", 0, netpipe.MaxBytes, "grow by this many bytes, not geometrically")
 	number(&n.Trials, "trials", "", 1, 1e6, "trials of each size")
 	number(&n.Repeats, "iterations", "n", 0, 1e9, "rounds in a trial, in place of as many as fit --trial-ms")
-	number(&n.trialMillis, "trial-ms", "", 1, 60_000, "milliseconds that a trial aims to last")
+	number(&n.TrialMillis, "trial-ms", "", 1, 60_000, "milliseconds that a trial aims to last")
 	toggle(&n.Stream, "stream", "s", "send from rank 0 to rank 1 only")
 	toggle(&n.Bidirectional, "bidirectional", "2", "send in both directions at once")
 	toggle(&n.Prepost, "prepost", "a", "post each receive ahead of its message")
@@ -83,12 +78,12 @@ func defineNetpipe(o *options) workload {
 	o.preset(&n.Upper, "max-bytes", effort{n.Upper, 1 << 20})
 	o.preset(&n.Perturbation, "perturbation", effort{n.Perturbation, 0})
 	o.preset(&n.Trials, "trials", effort{n.Trials, 10})
-	o.preset(&n.trialMillis, "trial-ms", effort{n.trialMillis, 1})
+	o.preset(&n.TrialMillis, "trial-ms", effort{n.TrialMillis, 1})
 	o.afterParse(func() error { return n.resolve(o.Changed) })
-	return workload{n.run, func(plan traffic.Plan, members []int) { n.Traffic(plan, members, n.curve) }}
+	return n.run
 }
 
-func (n *netpipeRun) setOffsets(text string) error {
+func (n *netpipeArgs) setOffsets(text string) error {
 	send, receive, both := strings.Cut(text, ",")
 	if !both {
 		receive = send
@@ -101,11 +96,10 @@ func (n *netpipeRun) setOffsets(text string) error {
 }
 
 // resolve completes the options from the flags, and refuses a bad mix.
-func (n *netpipeRun) resolve(given func(name string) bool) error {
+func (n *netpipeArgs) resolve(given func(name string) bool) error {
 	if !given("max-bytes") {
 		n.Upper = max(n.Upper, n.Lower)
 	}
-	n.TrialTime = time.Duration(n.trialMillis) * time.Millisecond
 	switch {
 	case n.Repeats > 0 && given("trial-ms"):
 		return errors.New("--iterations and --trial-ms both set the length of a trial; choose one")
@@ -116,10 +110,11 @@ func (n *netpipeRun) resolve(given func(name string) bool) error {
 }
 
 // run gives the output file each point at once, so that an interrupted run keeps what it measured.
-func (n *netpipeRun) run(world mpi.World, stdout io.Writer) error {
+func (n *netpipeArgs) run(world mpi.World, stdout io.Writer) error {
+	var curve []netpipe.Point
 	err := runIntoFile(world, n.output, io.Discard, func(world mpi.World, file io.Writer) error {
 		return netpipe.Run(world, n.Options, func(p netpipe.Point) error {
-			n.curve = append(n.curve, p)
+			curve = append(curve, p)
 			_, err := io.WriteString(file, n.FileLine(p))
 			return err
 		})
@@ -127,15 +122,16 @@ func (n *netpipeRun) run(world mpi.World, stdout io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return n.format.write(stdout, n.results())
+	n.Traffic(world.Expected, curve)
+	return n.format.write(stdout, n.results(curve))
 }
 
-func (n *netpipeRun) results() results {
+func (n *netpipeArgs) results(curve []netpipe.Point) results {
 	r := newResults("bytes", "iterations", "best_us", "mb_per_s", "mean_us", "variance_ns2", "user_us", "system_us")
 	if n.Integrity {
 		r.columns = append(r.columns, "intact_msgs")
 	}
-	for _, p := range n.curve {
+	for _, p := range curve {
 		row := []any{
 			p.Bytes, p.Repeats, figureOf(p.Best * 1e6), megabytesPerSecond(p.Best, n.Moved(p), 1), figureOf(p.Mean * 1e6),
 			figureOf(p.Variance * 1e18), figureOf(p.User * 1e6), figureOf(p.System * 1e6),

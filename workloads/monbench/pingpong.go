@@ -8,7 +8,6 @@ import (
 
 	"gomon/workloads/internal/microbench"
 	"gomon/workloads/internal/stats"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -46,7 +45,7 @@ type pingpong struct {
 	format          *format
 }
 
-func definePingpong(o *options) workload {
+func definePingpong(o *options) job {
 	p := &pingpong{rounds: microbench.Pingpong{Iterations: 1}}
 	o.afterParse(func() error {
 		p.sweep.Iterations = p.rounds.Iterations
@@ -63,22 +62,12 @@ func definePingpong(o *options) workload {
 	o.sizes(&p.sweep.Sweep, sweepBudget)
 	o.StringVarP(&p.output, "output", "o", "", "write the results to this `FILE`")
 	p.format = o.format()
-	return workload{p.run, p.plan}
-}
-
-func (p *pingpong) plan(plan traffic.Plan, members []int) {
-	if p.sweeps {
-		p.sweep.Plan(plan, members)
-	} else {
-		p.rounds.Plan(plan, members)
+	return func(world mpi.World, stdout io.Writer) error {
+		if p.sweeps {
+			return runIntoFile(world, p.output, stdout, p.runSweep)
+		}
+		return runIntoFile(world, p.output, stdout, p.runRounds)
 	}
-}
-
-func (p *pingpong) run(world mpi.World, stdout io.Writer) error {
-	if p.sweeps {
-		return runIntoFile(world, p.output, stdout, p.runSweep)
-	}
-	return runIntoFile(world, p.output, stdout, p.runRounds)
 }
 
 // refuseOtherForm refuses the options of the form that was not asked for.

@@ -26,20 +26,19 @@ Example:
 	checks: []string{"--iterations 2 --depth 8 --min-bytes 2048 --max-bytes 16384"},
 }
 
-func defineQueue(o *options) workload {
+func defineQueue(o *options) job {
 	queue := microbench.Queue{Depth: 64}
 	o.iterations(&queue.Iterations, effort{1000, 100}, "bursts of each size and depth, by default fewer if large")
 	o.sizes(&queue.Sweep, effort{256 << 20, 4 << 20})
 	o.number(&queue.Depth, "depth", 1, microbench.MaxDepth, "the burst doubles up to this")
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		timings, pairs := queue.Run(world), microbench.Pairs(world.Size)
 		if *format == "table" {
 			return format.write(stdout, queueGrid(timings, pairs, bits.Len(uint(queue.Depth))))
 		}
 		return format.write(stdout, queueList(timings, pairs))
 	}
-	return workload{run, queue.Plan}
 }
 
 func injection(t microbench.Timing, pair microbench.Pair) figure {

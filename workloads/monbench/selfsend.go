@@ -23,16 +23,15 @@ Example:
 	checks: []string{"--trials 5"},
 }
 
-func defineSelfsend(o *options) workload {
+func defineSelfsend(o *options) job {
 	selfsend := microbench.Selfsend{Bytes: 8, Iterations: 2000, Trials: 500}
 	o.number(&selfsend.Bytes, "bytes", 0, largestMessage, "size of a message")
 	o.number(&selfsend.Iterations, "iterations", 1, mostIterations, "messages in a trial")
 	o.number(&selfsend.Trials, "trials", 1, 1e9, "number of trials")
 	format := o.format()
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
 		r := newResults("bytes", "iterations", "trials", "best_ns")
 		r.add(selfsend.Bytes, selfsend.Iterations, selfsend.Trials, figureOf(selfsend.Run(world)*1e9))
 		return format.write(stdout, r)
 	}
-	return workload{run, selfsend.Plan}
 }

@@ -5,7 +5,6 @@ package monbench
 import (
 	"io"
 
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -29,8 +28,8 @@ type command struct {
 	ranks         rankRule
 	// ranksFor takes the place of ranks where the options have a say.
 	ranksFor func(o *options) rankRule
-	// define declares the options, and returns the workload that uses their values.
-	define func(o *options) workload
+	// define declares the options, and returns the job that uses their values.
+	define func(o *options) job
 	// checks are the options of each run that monbench check makes. Keep them
 	// to a few hundred round trips: ranks that share a core are slow.
 	checks []string
@@ -43,18 +42,9 @@ func (c command) rule(o *options) rankRule {
 	return c.ranks
 }
 
-// workload is a command with its options.
-type workload struct {
-	run job
-	// traffic adds to a plan every send, one-sided operation and collective of
-	// run, on the communicator of these members. Each member calls it after run,
-	// and only that member's part of the plan is compared.
-	traffic func(plan traffic.Plan, members []int)
-}
-
 // job runs on every rank of world, once MPI is up. Only rank 0's stdout is
 // shown. It must talk over world.Comm: monbench check gives a workload that
-// cannot use all ranks a world of the first few.
+// cannot use all ranks a world of the first few. It lists its traffic in world.Expected.
 type job func(world mpi.World, stdout io.Writer) error
 
 // rankRule says on how many ranks a command runs.

@@ -8,7 +8,6 @@ import (
 	"io"
 
 	"gomon/workloads/internal/tokenring"
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -27,11 +26,12 @@ Example:
 	checks: []string{""},
 }
 
-func defineTokenring(o *options) workload {
+func defineTokenring(o *options) job {
 	var ring tokenring.Options
 	o.BoolVar(&ring.Phases, "with-mpit", false, "have the monitor write prof/phase_1, _2 and _3")
 	o.BoolVar(&ring.SkipRMA, "without-rma", false, "leave out the one-sided operations")
-	run := func(world mpi.World, stdout io.Writer) error {
+	return func(world mpi.World, stdout io.Writer) error {
+		tokenring.Plan(world.Expected, ring)
 		err := tokenring.Run(ring)
 		if errors.Is(err, mpi.ErrNoMonitor) {
 			return usagef("--with-mpit needs a monitor on every rank, but %w; set LD_PRELOAD to the path of libgomon.so", err)
@@ -41,5 +41,4 @@ func defineTokenring(o *options) workload {
 		}
 		return err
 	}
-	return workload{run, func(plan traffic.Plan, _ []int) { tokenring.Plan(plan, ring) }}
 }

@@ -36,6 +36,9 @@ type World struct {
 	// Comm is the handle, in a type that every package shares. Pass it to C as a
 	// uintptr_t, and cast it to MPI_Comm there.
 	Comm uintptr
+	// Expected is where a workload lists every send, one-sided operation and collective
+	// that it makes. Only monbench check sets it, to compare the list with this rank's profile.
+	Expected traffic.Comm
 }
 
 func worldOf(handle C.uintptr_t) World {
@@ -70,10 +73,6 @@ func (w World) All(here bool) bool { return w.Count(here) == w.Size }
 func (w World) Share(value float64) []float64 {
 	all := make([]float64, w.Size)
 	C.allgather(C.uintptr_t(w.Comm), C.double(value), (*C.double)(&all[0]))
+	w.Expected.AllToAll("MPI_Allgather", C.sizeof_double, 1)
 	return all
-}
-
-// PlanShares adds the traffic of a number of calls to Share.
-func PlanShares(plan traffic.Plan, members []int, times uint64) {
-	plan.AllToAll("MPI_Allgather", members, C.sizeof_double, times)
 }

@@ -6,10 +6,7 @@ package microbench
 // #include "loops.h"
 import "C"
 
-import (
-	"gomon/workloads/internal/traffic"
-	"gomon/workloads/mpi"
-)
+import "gomon/workloads/mpi"
 
 // MaxDepth bounds the messages in flight, whose requests live on the stack.
 const MaxDepth = 4096
@@ -24,29 +21,27 @@ type Timing struct {
 const shortestTime = 1e-9
 
 // measure warms up and times each step, and shares the times among the ranks.
-func measure(world mpi.World, loop C.struct_loop, steps []Step, run func(C.struct_loop) C.double) []Timing {
+func measure(world mpi.World, loop C.struct_loop, steps []Step, run func(C.struct_loop, Step) C.double) []Timing {
 	loop.comm = C.uintptr_t(world.Comm)
+	timed := func(step Step) float64 {
+		loop.bytes, loop.depth, loop.iterations = C.int(step.Bytes), C.int(step.Depth), C.int(step.Iterations)
+		return max(float64(run(loop, step)), shortestTime)
+	}
 	timings := make([]Timing, len(steps))
 	for i, step := range steps {
-		loop.bytes, loop.depth = C.int(step.Bytes), C.int(step.Depth)
-		loop.iterations = C.int(step.warmup())
-		run(loop)
-		loop.iterations = C.int(step.Iterations)
-		timings[i] = Timing{step, world.Share(max(float64(run(loop)), shortestTime))}
+		warmup := step
+		warmup.Iterations = (step.Iterations + 9) / 10
+		timed(warmup)
+		timings[i] = Timing{step, world.Share(timed(step))}
 	}
 	return timings
 }
 
-// planMeasure adds what measure costs beyond the iterations: the barriers that
-// start the warm-up and the timed loop, and the sharing.
-func planMeasure(plan traffic.Plan, members []int, steps []Step) {
-	plan.Barrier(members, 2*uint64(len(steps)))
-	mpi.PlanShares(plan, members, uint64(len(steps)))
-}
+func pairOf(world mpi.World) Pair { return Pairs(world.Size)[world.Rank/2] }
 
 // paired returns this rank's side of its pair, with buffers of the given size.
 func paired(world mpi.World, size int) C.struct_loop {
-	pair := Pairs(world.Size)[world.Rank/2]
+	pair := pairOf(world)
 	loop := C.struct_loop{
 		peer:     C.int(pair.Sender + pair.Receiver - world.Rank),
 		sends:    world.Rank == pair.Sender,
@@ -62,9 +57,3 @@ func paired(world mpi.World, size int) C.struct_loop {
 }
 
 func buffer(size int) *C.char { return (*C.char)(mpi.Buffer(size)) }
-
-// warmup is the number of iterations that run, untimed, before the step.
-func (s Step) warmup() int { return (s.Iterations + 9) / 10 }
-
-// total counts the warm-up too.
-func (s Step) total() uint64 { return uint64(s.warmup() + s.Iterations) }

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"slices"
 
-	"gomon/workloads/internal/traffic"
 	"gomon/workloads/mpi"
 )
 
@@ -17,20 +16,14 @@ import (
 type Acknowledged struct{ Sweep }
 
 // Run needs 1 rank or an even number.
-func (a *Acknowledged) Run(world mpi.World) []Timing {
-	return measure(world, paired(world, a.MaxBytes), a.steps(1),
-		func(loop C.struct_loop) C.double { return C.microbench_acknowledged(loop) })
-}
-
-// Plan adds the traffic of Run.
-func (a *Acknowledged) Plan(plan traffic.Plan, members []int) {
-	planMeasure(plan, members, a.steps(1))
-	for _, step := range a.steps(1) {
-		for _, pair := range Pairs(len(members)) {
-			plan.Send("MPI_Send", members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
-			plan.Send("MPI_Send", members, pair.Receiver, pair.Sender, 1, step.total())
-		}
-	}
+func (a Acknowledged) Run(world mpi.World) []Timing {
+	pair := pairOf(world)
+	return measure(world, paired(world, a.MaxBytes), a.steps(1), func(loop C.struct_loop, step Step) C.double {
+		world.Expected.Barrier(1)
+		world.Expected.Send("MPI_Send", pair.Sender, pair.Receiver, step.Bytes, step.Iterations)
+		world.Expected.Send("MPI_Send", pair.Receiver, pair.Sender, 1, step.Iterations)
+		return C.microbench_acknowledged(loop)
+	})
 }
 
 // Flood times, in each pair, a stream of messages with Depth of them in flight.
@@ -41,16 +34,8 @@ type Flood struct {
 	SeparateBuffers bool // one for each message in flight
 }
 
-func (f *Flood) windows() []Step {
-	steps := f.steps(1)
-	for i := range steps {
-		steps[i].Depth = min(f.Depth, steps[i].Iterations)
-	}
-	return steps
-}
-
 // BufferBytes returns the memory that one side of a pair needs.
-func (f *Flood) BufferBytes() int {
+func (f Flood) BufferBytes() int {
 	if f.SeparateBuffers {
 		return f.MaxBytes * f.Depth
 	}
@@ -58,24 +43,20 @@ func (f *Flood) BufferBytes() int {
 }
 
 // Run needs 1 rank or an even number.
-func (f *Flood) Run(world mpi.World) []Timing {
-	return measure(world, paired(world, f.BufferBytes()), f.windows(), func(loop C.struct_loop) C.double {
+func (f Flood) Run(world mpi.World) []Timing {
+	pair, steps := pairOf(world), f.steps(1)
+	for i := range steps {
+		steps[i].Depth = min(f.Depth, steps[i].Iterations)
+	}
+	return measure(world, paired(world, f.BufferBytes()), steps, func(loop C.struct_loop, step Step) C.double {
 		loop.blocking = C.bool(f.Blocking)
 		if f.SeparateBuffers {
-			loop.stride = C.size_t(loop.bytes)
+			loop.stride = C.size_t(step.Bytes)
 		}
+		world.Expected.Barrier(1)
+		world.Expected.Send("MPI_Isend", pair.Sender, pair.Receiver, step.Bytes, step.Iterations)
 		return C.microbench_flood(loop)
 	})
-}
-
-// Plan adds the traffic of Run.
-func (f *Flood) Plan(plan traffic.Plan, members []int) {
-	planMeasure(plan, members, f.windows())
-	for _, step := range f.windows() {
-		for _, pair := range Pairs(len(members)) {
-			plan.Send("MPI_Isend", members, pair.Sender, pair.Receiver, uint64(step.Bytes), step.total())
-		}
-	}
 }
 
 // Queue times, in each pair, the calls that start a burst of messages. The
@@ -85,8 +66,8 @@ type Queue struct {
 	Depth int
 }
 
-// bursts returns the steps by size, and within a size by depth.
-func (q *Queue) bursts() []Step {
+// Run needs 1 rank or an even number. Its timings are by size, and within a size by depth.
+func (q Queue) Run(world mpi.World) []Timing {
 	var steps []Step
 	for depth := 1; depth <= q.Depth; depth *= 2 {
 		for _, step := range q.steps(depth) {
@@ -95,23 +76,10 @@ func (q *Queue) bursts() []Step {
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(a.Bytes, b.Bytes) })
-	return steps
-}
-
-// Run needs 1 rank or an even number.
-func (q *Queue) Run(world mpi.World) []Timing {
-	return measure(world, paired(world, q.MaxBytes), q.bursts(),
-		func(loop C.struct_loop) C.double { return C.microbench_queue(loop) })
-}
-
-// Plan adds the traffic of Run.
-func (q *Queue) Plan(plan traffic.Plan, members []int) {
-	for _, step := range q.bursts() {
-		plan.Barrier(members, step.total())
-		mpi.PlanShares(plan, members, 1)
-		for _, pair := range Pairs(len(members)) {
-			plan.Send("MPI_Isend", members, pair.Sender, pair.Receiver,
-				uint64(step.Bytes), step.total()*uint64(step.Depth))
-		}
-	}
+	pair := pairOf(world)
+	return measure(world, paired(world, q.MaxBytes), steps, func(loop C.struct_loop, step Step) C.double {
+		world.Expected.Barrier(step.Iterations)
+		world.Expected.Send("MPI_Isend", pair.Sender, pair.Receiver, step.Bytes, step.Iterations*step.Depth)
+		return C.microbench_queue(loop)
+	})
 }

@@ -5,10 +5,7 @@ package microbench
 // #include "loops.h"
 import "C"
 
-import (
-	"gomon/workloads/internal/traffic"
-	"gomon/workloads/mpi"
-)
+import "gomon/workloads/mpi"
 
 // Pingpong times a message that goes back and forth between two ranks.
 type Pingpong struct {
@@ -19,7 +16,7 @@ type Pingpong struct {
 }
 
 // Run returns, on rank 0, the one-way seconds of a message in each round.
-func (p *Pingpong) Run(world mpi.World) []float64 {
+func (p Pingpong) Run(world mpi.World) []float64 {
 	loop := C.struct_loop{
 		comm: C.uintptr_t(world.Comm), peer: C.int(1 - world.Rank), sends: world.Rank == 0,
 		out: buffer(p.Bytes), bytes: C.int(p.Bytes), iterations: C.int(p.Warmup),
@@ -28,6 +25,8 @@ func (p *Pingpong) Run(world mpi.World) []float64 {
 	C.microbench_pingpong(loop, 1, (*C.double)(&seconds[0]))
 	loop.iterations = C.int(p.Iterations)
 	C.microbench_pingpong(loop, C.int(p.Rounds), (*C.double)(&seconds[0]))
+	world.Expected.Barrier(2)
+	world.Expected.Send("MPI_Send", world.Rank, 1-world.Rank, p.Bytes, p.Warmup+p.Rounds*p.Iterations)
 	if world.Rank != 0 {
 		return nil
 	}
@@ -35,12 +34,4 @@ func (p *Pingpong) Run(world mpi.World) []float64 {
 		seconds[round] /= 2 * float64(p.Iterations)
 	}
 	return seconds
-}
-
-// Plan adds the traffic of Run.
-func (p *Pingpong) Plan(plan traffic.Plan, members []int) {
-	trips := uint64(p.Warmup + p.Rounds*p.Iterations)
-	plan.Barrier(members, 2)
-	plan.Send("MPI_Send", members, 0, 1, uint64(p.Bytes), trips)
-	plan.Send("MPI_Send", members, 1, 0, uint64(p.Bytes), trips)
 }

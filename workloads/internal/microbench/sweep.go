@@ -1,6 +1,6 @@
 // Package microbench holds the classic MPI microbenchmarks. Each is a type whose
-// fields size it. Its Run, which every rank calls, times it, and its Plan lists
-// the traffic of that run, against which a monitor's profiles can be checked.
+// fields size it. Its Run, which every rank calls, times it. Beside each call
+// of a loop, Run lists that loop's traffic in the world's Expected.
 //
 // The timed loops are in C, and need the build tag "mpi".
 package microbench

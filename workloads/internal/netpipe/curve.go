@@ -75,7 +75,7 @@ func (o Options) repeatsAfter(last Point, size int) int {
 		limit = o.slotsIn(adaptiveAreaBytes, size)
 	}
 	round := last.Best * o.legs() * max(1, float64(size)/float64(last.Bytes))
-	return int(max(1, min(math.Round(o.TrialTime.Seconds()/round), float64(limit))))
+	return int(max(1, min(math.Round(float64(o.TrialMillis)/1e3/round), float64(limit))))
 }
 
 // legs returns the messages of a round that follow one another.

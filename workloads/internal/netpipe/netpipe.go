@@ -6,7 +6,6 @@ package netpipe
 import (
 	"errors"
 	"fmt"
-	"time"
 )
 
 // Ranks is the size of the world that the workload needs.
@@ -25,9 +24,9 @@ type Options struct {
 	Perturbation int
 	Step         int // between sizes; 0 makes them grow geometrically
 
-	Trials    int
-	Repeats   int           // rounds in a trial; 0 fits them to TrialTime
-	TrialTime time.Duration // what an adaptive trial aims to last
+	Trials      int
+	Repeats     int // rounds in a trial; 0 fits them to TrialMillis
+	TrialMillis int // what an adaptive trial aims to last
 
 	Stream        bool // rank 0 sends, and nothing comes back
 	Bidirectional bool // both ranks send at once
@@ -48,7 +47,7 @@ type Options struct {
 // Defaults returns the options of a plain ping-pong curve. Of many short trials,
 // some escape the scheduler; a few long ones do not.
 func Defaults() Options {
-	return Options{Lower: 1, Upper: 8 << 20, Perturbation: 3, Trials: 20, TrialTime: 2 * time.Millisecond}
+	return Options{Lower: 1, Upper: 8 << 20, Perturbation: 3, Trials: 20, TrialMillis: 2}
 }
 
 // Validate refuses options that do not go together, by their names on the

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"gomon/workloads/internal/traffic"
 )
@@ -65,7 +64,7 @@ func TestSlotsFit(t *testing.T) {
 	for range 200 {
 		o := Options{
 			Lower: 1 + random.IntN(5000), Upper: 5000 << random.IntN(14), Perturbation: random.IntN(50),
-			Trials: 1, Repeats: random.IntN(2) * random.IntN(8), TrialTime: time.Millisecond,
+			Trials: 1, Repeats: random.IntN(2) * random.IntN(8), TrialMillis: 1,
 			Burst: random.IntN(2) == 0, Cold: random.IntN(2) == 0,
 			SendOffset: random.IntN(pageBytes), ReceiveOffset: random.IntN(pageBytes),
 		}
@@ -109,7 +108,7 @@ func TestStatistics(t *testing.T) {
 }
 
 func TestAdaptiveRepeatsFitTheTrialAndStopWhenSlow(t *testing.T) {
-	o := Options{Lower: 100, Upper: 1000, Trials: 1, TrialTime: 12 * time.Second}
+	o := Options{Lower: 100, Upper: 1000, Trials: 1, TrialMillis: 12_000}
 	var got []int
 	for _, p := range curveOf(t, o, func(size, repeats int) (timing, error) {
 		return timing{wall: 2 * float64(size*repeats) / 250}, nil // 250 bytes a second
@@ -145,7 +144,8 @@ func TestPatternTellsMessagesApart(t *testing.T) {
 
 func TestTrafficOfAStream(t *testing.T) {
 	plan := traffic.NewPlan(Ranks)
-	Options{Lower: 4, Upper: 8, Trials: 2, Repeats: 5, Stream: true}.Traffic(plan, plan.World(), nil)
+	o := Options{Lower: 4, Upper: 8, Trials: 2, Repeats: 5, Stream: true}
+	o.Traffic(plan.World(), curveOf(t, o, func(int, int) (timing, error) { return timing{}, nil }))
 	tally := traffic.TallyOf(plan)
 	out, back := tally[traffic.Key{Rank: 0, What: "MPI_Send"}], tally[traffic.Key{Rank: 1, What: "MPI_Send"}]
 	if out.Bytes != (4+6+8)*10 || out.Msgs != 30 || back.Msgs != 0 {

@@ -5,19 +5,13 @@ import "gomon/workloads/internal/traffic"
 // timingBytes is what the ranks share after each trial: three doubles.
 const timingBytes = 3 * 8
 
-// Traffic adds to a plan all that a run sends on the communicator of two members.
-// With fixed repeats it is known beforehand, and the curve is ignored; with
-// adaptive ones it follows from the sizes and repeats in the run's curve.
-func (o Options) Traffic(plan traffic.Plan, members []int, curve []Point) {
-	if o.Repeats > 0 {
-		for _, size := range o.Sizes() {
-			o.planPoint(plan, members, Point{Bytes: size, Repeats: o.Repeats})
-		}
-		return
+// Traffic adds to a communicator of two members all that the run of a curve sent.
+func (o Options) Traffic(comm traffic.Comm, curve []Point) {
+	if o.Repeats == 0 {
+		o.planPoint(comm, o.probe())
 	}
-	o.planPoint(plan, members, o.probe())
 	for _, p := range curve {
-		o.planPoint(plan, members, p)
+		o.planPoint(comm, p)
 	}
 }
 
@@ -31,20 +25,20 @@ func (o Options) senders() int {
 	return Ranks
 }
 
-func (o Options) planPoint(plan traffic.Plan, members []int, p Point) {
-	plan.Barrier(members, uint64(o.Trials))
-	plan.AllToAll("MPI_Allreduce", members, timingBytes, uint64(o.Trials))
-	size, times := uint64(p.Bytes), uint64(o.Trials*p.Repeats)
+func (o Options) planPoint(comm traffic.Comm, p Point) {
+	comm.Barrier(o.Trials)
+	comm.AllToAll("MPI_Allreduce", timingBytes, o.Trials)
+	size, times := p.Bytes, o.Trials*p.Repeats
 	for from := range o.senders() {
 		switch to := 1 - from; {
 		case o.Put:
-			plan.Put(members, from, to, size, times)
+			comm.Put(from, to, size, times)
 		case o.Get:
-			plan.Get(members, to, from, size, times)
+			comm.Get(to, from, size, times)
 		case o.Synchronous:
-			plan.Send("MPI_Ssend", members, from, to, size, times)
+			comm.Send("MPI_Ssend", from, to, size, times)
 		default:
-			plan.Send("MPI_Send", members, from, to, size, times)
+			comm.Send("MPI_Send", from, to, size, times)
 		}
 	}
 }

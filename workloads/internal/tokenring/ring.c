@@ -3,7 +3,6 @@
 #include "ring.h"
 
 #include <mpi.h>
-#include <stdlib.h>
 
 struct place {
 	int rank, size, next, previous;
@@ -62,19 +61,15 @@ static MPI_Comm split_by_parity(MPI_Comm comm)
 }
 
 /* Shares a buffer out evenly, then meets every second member at a barrier. */
-static int exchange(MPI_Comm comm, int ints)
+static int exchange(MPI_Comm comm, int *out, int ints)
 {
 	struct place at = place_in(comm);
 	int share = ints / at.size, wrong = 0;
-	int *out = calloc(2 * (size_t)ints, sizeof *out);
-	if (!out)
-		return -1;
 	int *in = out + ints;
 	fill(out, ints, at.rank + 1);
 	MPI_Alltoall(out, share, MPI_INT, in, share, MPI_INT, comm);
 	for (int peer = 0; peer < at.size; peer++)
 		wrong += count_wrong(in + peer * share, share, peer + 1);
-	free(out);
 
 	MPI_Comm quarter = split_by_parity(comm);
 	MPI_Barrier(quarter);
@@ -84,17 +79,13 @@ static int exchange(MPI_Comm comm, int ints)
 
 int tokenring_world(int laps) { return circulate(MPI_COMM_WORLD, laps); }
 
-int tokenring_halves(int laps, int ints)
+int tokenring_halves(int laps, int *memory, int ints)
 {
 	MPI_Comm half = split_by_parity(MPI_COMM_WORLD);
-	int wrong = is_even(place_in(MPI_COMM_WORLD).rank) ? exchange(half, ints) : circulate(half, laps);
+	int wrong = is_even(place_in(MPI_COMM_WORLD).rank) ? exchange(half, memory, ints) : circulate(half, laps);
 	MPI_Comm_free(&half);
 	return wrong;
 }
-
-/* Each rank's memory has a block of its own data, and one for each way in which
- * the previous rank's data can arrive. All but the last are in the window. */
-enum block { OWN, BY_FENCE, BY_POST, BY_LOCK, BY_GET, BLOCKS };
 
 struct window {
 	MPI_Win handle;
@@ -165,12 +156,9 @@ static int count_wrong_arrivals(const struct window *w)
 	return wrong;
 }
 
-int tokenring_rma(int ints)
+int tokenring_rma(int *memory, int ints)
 {
-	struct window w = {.at = place_in(MPI_COMM_WORLD), .ints = ints};
-	w.memory = calloc(BLOCKS * (size_t)ints, sizeof(int));
-	if (!w.memory)
-		return -1;
+	struct window w = {.at = place_in(MPI_COMM_WORLD), .memory = memory, .ints = ints};
 	fill(block_of(&w, OWN), ints, w.at.rank + 1);
 	MPI_Win_create(w.memory, BY_GET * ints * sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &w.handle);
 	move_by_fence(&w);
@@ -178,6 +166,5 @@ int tokenring_rma(int ints)
 	move_by_lock(&w);
 	int wrong = count_wrong_arrivals(&w);
 	MPI_Win_free(&w.handle);
-	free(w.memory);
 	return wrong;
 }

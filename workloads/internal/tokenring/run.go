@@ -6,7 +6,6 @@ package tokenring
 import "C"
 
 import (
-	"errors"
 	"fmt"
 
 	"gomon/workloads/mpi"
@@ -16,12 +15,14 @@ import (
 func Run(options Options) error {
 	steps := []func() error{
 		func() error { return verdict("the world's ring", C.tokenring_world(worldLaps)) },
-		func() error { return verdict("the odd ring or the all-to-all", C.tokenring_halves(oddLaps, blockInts)) },
+		func() error {
+			return verdict("the odd ring or the all-to-all", C.tokenring_halves(oddLaps, newMemory(), blockInts))
+		},
 		func() error {
 			if options.SkipRMA {
 				return nil
 			}
-			return verdict("the one-sided operations", C.tokenring_rma(blockInts))
+			return verdict("the one-sided operations", C.tokenring_rma(newMemory(), blockInts))
 		},
 	}
 	if options.Phases {
@@ -48,11 +49,10 @@ func runAsPhases(steps []func() error) error {
 	return phases.Close()
 }
 
+func newMemory() *C.int { return &make([]C.int, C.BLOCKS*blockInts)[0] }
+
 func verdict(step string, wrong C.int) error {
-	switch {
-	case wrong < 0:
-		return errors.New("out of memory")
-	case wrong > 0:
+	if wrong > 0 {
 		return fmt.Errorf("%s delivered %d wrong values", step, wrong)
 	}
 	return nil

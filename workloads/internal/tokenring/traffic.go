@@ -7,65 +7,55 @@ const intBytes = 4
 // Traffic returns what each of the three phases sends on 2 or more ranks.
 func Traffic(ranks int, options Options) []traffic.Plan {
 	first, second, third := traffic.NewPlan(ranks), traffic.NewPlan(ranks), traffic.NewPlan(ranks)
-	planPhases(first, second, third, options)
+	planPhases(first.World(), second.World(), third.World(), options)
 	return []traffic.Plan{first, second, third}
 }
 
-// Plan adds the traffic of all three phases to a plan.
-func Plan(plan traffic.Plan, options Options) { planPhases(plan, plan, plan, options) }
+// Plan adds the traffic of all three phases to the world of one plan.
+func Plan(world traffic.Comm, options Options) { planPhases(world, world, world, options) }
 
-func planPhases(first, second, third traffic.Plan, options Options) {
-	world := first.World()
-	planRing(first, world, worldLaps)
+// planPhases takes the world of each phase's plan.
+func planPhases(first, second, third traffic.Comm, options Options) {
+	planRing(first, worldLaps)
 
-	even, odd := byParity(world)
-	planRing(second, odd, oddLaps)
-	planExchange(second, even)
+	even, odd := second.Split(isEven)
+	planRing(odd, oddLaps)
+	planExchange(even)
 
 	if !options.SkipRMA {
-		planRMA(third, world)
+		planRMA(third)
 	}
 }
 
-func planRing(plan traffic.Plan, ring []int, laps uint64) {
-	if len(ring) < 2 {
+func isEven(member int) bool { return member%2 == 0 }
+
+func planRing(ring traffic.Comm, laps int) {
+	if ring.Size() < 2 {
 		return
 	}
-	for member := range ring {
-		plan.Send("MPI_Send", ring, member, (member+1)%len(ring), intBytes, laps)
+	for member := range ring.Size() {
+		ring.Send("MPI_Send", member, (member+1)%ring.Size(), intBytes, laps)
 	}
-	plan.Send("MPI_Send", ring, 0, 1, intBytes, 1) // the token rests one hop past its start
+	ring.Send("MPI_Send", 0, 1, intBytes, 1) // the token rests one hop past its start
 }
 
-func planExchange(plan traffic.Plan, comm []int) {
-	plan.AllToAll("MPI_Alltoall", comm, blockInts/uint64(len(comm))*intBytes, 1)
-	even, odd := byParity(comm)
-	plan.Barrier(even, 1)
-	plan.Barrier(odd, 1)
+func planExchange(comm traffic.Comm) {
+	comm.AllToAll("MPI_Alltoall", blockInts/max(1, comm.Size())*intBytes, 1)
+	even, odd := comm.Split(isEven)
+	even.Barrier(1)
+	odd.Barrier(1)
 }
 
-func planRMA(plan traffic.Plan, world []int) {
+func planRMA(world traffic.Comm) {
 	const block = blockInts * intBytes
-	for rank := range world {
-		next := (rank + 1) % len(world)
-		if rank%2 == 0 {
-			plan.Put(world, rank, next, block, 2) // between fences, and after a post
+	for rank := range world.Size() {
+		next := (rank + 1) % world.Size()
+		if isEven(rank) {
+			world.Put(rank, next, block, 2) // between fences, and after a post
 		} else {
-			plan.Get(world, rank, rank-1, block, 1)
+			world.Get(rank, rank-1, block, 1)
 		}
-		plan.Put(world, rank, next, block, 1) // under a lock
+		world.Put(rank, next, block, 1) // under a lock
 	}
-	plan.Barrier(world, 2)
-}
-
-// byParity returns the members at even and at odd positions.
-func byParity(comm []int) (even, odd []int) {
-	for member, rank := range comm {
-		if member%2 == 0 {
-			even = append(even, rank)
-		} else {
-			odd = append(odd, rank)
-		}
-	}
-	return even, odd
+	world.Barrier(2)
 }

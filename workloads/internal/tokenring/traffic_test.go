@@ -54,7 +54,7 @@ func TestOneRankOfALargeJobIsCheap(t *testing.T) {
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
 	plan := traffic.NewRankPlan(ranks, 0)
-	Plan(plan, Options{})
+	Plan(plan.World(), Options{})
 	tally := traffic.TallyOf(plan[:1])
 	runtime.ReadMemStats(&after)
 	if got := tally[traffic.Key{What: "MPI_Alltoall"}]; got != (prof.Volume{Bytes: 1023 * 40, Msgs: 1}) {

@@ -9,8 +9,8 @@ import (
 // A second plan takes the place of the profiles of a monitor that missed a message.
 func Example() {
 	want, got := traffic.NewPlan(2), traffic.NewPlan(2)
-	want.Send("MPI_Send", want.World(), 0, 1, 100, 3)
-	got.Send("MPI_Send", got.World(), 0, 1, 100, 2)
+	want.World().Send("MPI_Send", 0, 1, 100, 3)
+	got.World().Send("MPI_Send", 0, 1, 100, 2)
 	for _, difference := range traffic.Diff(traffic.TallyOf(got), traffic.TallyOf(want)) {
 		fmt.Println(difference)
 	}

@@ -11,9 +11,9 @@ import (
 // Equal totals must not hide messages of the wrong sizes.
 func TestDiffSeesHistograms(t *testing.T) {
 	got, want := NewPlan(2), NewPlan(2)
-	got.Send("MPI_Send", got.World(), 0, 1, 4, 2)
-	want.Send("MPI_Send", want.World(), 0, 1, 0, 1)
-	want.Send("MPI_Send", want.World(), 0, 1, 8, 1)
+	got.World().Send("MPI_Send", 0, 1, 4, 2)
+	want.World().Send("MPI_Send", 0, 1, 0, 1)
+	want.World().Send("MPI_Send", 0, 1, 8, 1)
 	if diff := cmp.Diff([]string{
 		"rank 0, p2p to 1 on [0-1], size bucket 0: got 0 bytes in 0, want 0 in 1",
 		"rank 0, p2p to 1 on [0-1], size bucket 3: got 0 bytes in 2, want 0 in 0",
@@ -25,7 +25,8 @@ func TestDiffSeesHistograms(t *testing.T) {
 
 func TestUniformFlowEqualsItsPeers(t *testing.T) {
 	plan := NewPlan(6)
-	plan.AllToAll("MPI_Alltoall", []int{1, 3, 5}, 8, 1)
+	odd, _ := plan.World().Split(func(rank int) bool { return rank%2 == 1 })
+	odd.AllToAll("MPI_Alltoall", 8, 1)
 	observed := &prof.Profile{
 		Rank: 3,
 		Comms: []prof.Comm{{

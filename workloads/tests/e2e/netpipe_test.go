@@ -23,7 +23,7 @@ func netpipeJob(t *testing.T, mpi *mpitest.MPI, options string) mpitest.Job {
 func expectNetpipeTraffic(t *testing.T, result *mpitest.Result, options netpipe.Options, curve []netpipe.Point) {
 	t.Helper()
 	plan := traffic.NewPlan(netpipe.Ranks)
-	options.Traffic(plan, plan.World(), curve)
+	options.Traffic(plan.World(), curve)
 	if diff := traffic.Diff(traffic.TallyOf(result.Phase(t, wholeRun)), traffic.TallyOf(plan)); diff != nil {
 		t.Error(strings.Join(diff, "\n"))
 	}
@@ -45,9 +45,9 @@ func TestNetpipeModes(t *testing.T) {
 			"-i --get --no-fence -O 0,7": {Get: true, NoFence: true},
 		} {
 			t.Run(mode, func(t *testing.T) {
-				o.Lower, o.Upper, o.Step, o.Trials, o.Repeats = 1, 70001, 70000, 2, 3
+				o.Trials, o.Repeats = 2, 3
 				result := mpitest.Run(t, netpipeJob(t, mpi, "-u 70001 --step 70000 --trials 2 -n 3 "+mode))
-				expectNetpipeTraffic(t, result, o, nil)
+				expectNetpipeTraffic(t, result, o, []netpipe.Point{{Bytes: 1, Repeats: 3}, {Bytes: 70001, Repeats: 3}})
 			})
 		}
 	})
