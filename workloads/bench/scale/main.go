@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -24,7 +25,7 @@ const trials = 5
 var maxRanks = pflag.Int("max-ranks", 1<<18, "leave out larger runs")
 
 func measure(ctx context.Context, name, dir, program string, args ...string) (bench.Cost, error) {
-	c, err := bench.Measure(ctx, dir, program, args...)
+	c, err := bench.Measure(ctx, io.Discard, dir, program, args...)
 	if err == nil {
 		log.Printf("  %s: %.2f s, %d MB", name, c.Wall.Seconds(), c.PeakMB)
 	}

@@ -39,7 +39,7 @@ func benchmark(ctx context.Context, build string) error {
 	}
 	results := bench.Table("Survey", "Files read", "Seconds", "CPU seconds", "MB")
 	for _, name := range []string{"first", "second"} {
-		cost, err := bench.Measure(ctx, dir, monagg, "survey", "--format", "json", "--cache", "cache", "spool")
+		cost, err := bench.Measure(ctx, os.Stderr, dir, monagg, "survey", "--format", "json", "--cache", "cache", "spool")
 		if err != nil {
 			return err
 		}

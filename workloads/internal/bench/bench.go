@@ -4,6 +4,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -52,9 +53,9 @@ type Cost struct {
 }
 
 // Measure runs a command in dir. Its memory is that of the largest of its processes.
-func Measure(ctx context.Context, dir, program string, args ...string) (Cost, error) {
+func Measure(ctx context.Context, stderr io.Writer, dir, program string, args ...string) (Cost, error) {
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
+	cmd.Dir, cmd.Stderr = dir, stderr
 	start := time.Now()
 	out, err := cmd.Output()
 	if err != nil {
