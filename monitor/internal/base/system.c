@@ -140,3 +140,8 @@ char *path_of_mapping(uintptr_t address, bool *is_replaced) {
         fclose(maps);
     return path;
 }
+
+const char *env_text(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}

@@ -48,4 +48,7 @@ int open_folder_of(const char *path);
 void close_quietly(const int *fd);
 void free_quietly(void *pointer);
 
+/* NULL if the variable is unset or empty. */
+const char *env_text(const char *name);
+
 #endif

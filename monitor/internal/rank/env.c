@@ -6,11 +6,6 @@
 
 #include "warn.h"
 
-const char *env_text(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
 void env_reject(const char *name, const char *expected) {
     warn_for_job("ignoring %s=%s: expected %s", name, env_text(name), expected);
 }

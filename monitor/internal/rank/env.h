@@ -2,10 +2,7 @@
 #ifndef GOMON_ENV_H
 #define GOMON_ENV_H
 
-#include "base.h"
-
-/* NULL if the variable is unset or empty. */
-const char *env_text(const char *name);
+#include "system.h"
 
 /* Warns that the variable is ignored. */
 void env_reject(const char *name, const char *expected);

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "env.h"
 #include "system.h"
 
 bool user_opts_out(void) {

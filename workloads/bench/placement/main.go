@@ -12,18 +12,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/spf13/pflag"
-
 	"github.com/jedib0t/go-pretty/v6/table"
+	"github.com/spf13/pflag"
 
 	"gomon/aggregate"
 	"gomon/aggregate/load"
+	"gomon/workloads/internal/bench"
 	"gomon/workloads/launch"
 )
 
@@ -59,20 +58,12 @@ var jobs = []job{
 }
 
 func main() {
-	build := pflag.String("build", "build", "the folder that make builds into")
 	only := pflag.String("only", "", "run just the jobs whose name contains this")
-	pflag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *build, *only)
-	if stop(); err != nil {
-		fmt.Fprintln(os.Stderr, "placement:", err)
-		os.Exit(1)
-	}
+	bench.Main("the folder that make builds into", func(ctx context.Context, build string) error { return run(ctx, build, *only) })
 }
 
 func run(ctx context.Context, build, only string) (lost error) {
-	results := table.NewWriter()
-	results.AppendHeader(table.Row{"Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time"})
+	results := bench.Table("Bytes off node", "Ranks", "Per node", "Block", "METIS", "Scotch", "monagg", "Time")
 	for _, j := range jobs {
 		if !strings.Contains(j.name, only) {
 			continue
