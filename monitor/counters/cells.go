@@ -56,11 +56,7 @@ type sums struct {
 	times
 }
 
-func newSums(d *decoder) *sums {
-	return &sums{decoder: d, calls: make([]prof.Volume, len(d.functions)), times: newTimes()}
-}
-
-func (s *sums) addBlock(kind uint32, record []byte) error {
+func (s *sums) addBlock(kind uint32, _ int, record []byte) error {
 	if kind != recordCells {
 		return nil
 	}

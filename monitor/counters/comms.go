@@ -65,7 +65,7 @@ func (d *decoder) parseGroup(record []byte) (*group, error) {
 	for _, stored := range spans[:count] {
 		span := prof.Span{First: int(stored.First), Count: int(stored.Count), Step: int(stored.Step)}
 		size += span.Count
-		if !d.validSpan(span) || size > maxWorldSize {
+		if !d.validSpan(span) || size > prof.MaxRanks {
 			return nil, fmt.Errorf("a group with ranks outside a world of %d", d.profile.Run.Size)
 		}
 		g.spans, g.ends = append(g.spans, span), append(g.ends, size)

@@ -250,7 +250,7 @@ func TestLiveAndDead(t *testing.T) {
 func TestFilesThatAreRefused(t *testing.T) {
 	t.Chdir(t.TempDir())
 	header := append([]byte(Magic), make([]byte, headerSize-len(Magic))...)
-	header[8], header[24] = Version, 1
+	header[8], header[24] = layoutVersion, 1
 	le.PutUint64(header[40:], 2*MaxSize)
 	must.Succeed(t, os.WriteFile("huge", header, 0o666))
 	must.Succeed(t, os.Truncate("huge", 2*MaxSize))

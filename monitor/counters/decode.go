@@ -12,13 +12,8 @@ import (
 // Magic is how every counter file starts.
 const Magic = layoutMagic
 
-// Version is the newest layout. Decode also knows every earlier one.
-const Version = layoutVersion
-
-const (
-	maxWorldSize = 1 << 24
-	maxFullSize  = 1 << 18 // whatever GOMON_FORMAT says: beyond it, a profile's C lines are 10 MB and more
-)
+// maxFullSize is the largest world whose profiles need not be compact, whatever GOMON_FORMAT says. Its C lines take 10 MB.
+const maxFullSize = 1 << 18
 
 func timeOf(ns int64) time.Time { return time.Unix(0, ns).UTC().Truncate(time.Microsecond) }
 
@@ -55,7 +50,7 @@ func decode(data []byte, live bool) (*prof.Profile, error) {
 	if !d.hasRun {
 		return nil, errors.New("damaged counter file: it does not describe its run")
 	}
-	sums := newSums(&d)
+	sums := &sums{decoder: &d, calls: make([]prof.Volume, len(d.functions)), times: newTimes()}
 	if err := eachRecord(data[:used], sums.addBlock); err != nil {
 		return nil, err
 	}
@@ -77,8 +72,8 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 		return 0, errors.New("not a gomon counter file, or one cut off in its header")
 	}
 	h := view[header](data)
-	if h.Version < 1 || h.Version > Version {
-		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", h.Version, Version)
+	if h.Version < 1 || h.Version > layoutVersion {
+		return 0, fmt.Errorf("counter file of version %d; this gomon reads up to version %d", h.Version, layoutVersion)
 	}
 	p := &d.profile
 	p.Version = prof.FormatVersion
@@ -86,7 +81,7 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	p.Rank, p.Run.Size, p.Run.PID = int(h.Rank), int(h.Size), int(h.Pid)
 	p.Run.Start = timeOf(h.Start)
 	p.Phase.Begin, p.Phase.End = p.Run.Start, p.Run.Start
-	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > maxWorldSize {
+	if p.Rank < 0 || p.Rank >= p.Run.Size || p.Run.Size > prof.MaxRanks {
 		return 0, fmt.Errorf("damaged counter file: rank %d of %d", p.Rank, p.Run.Size)
 	}
 	if p.Run.PID < 0 || h.Flags&^knownFlags != 0 || p.Observed >= 1<<prof.NumKinds {
@@ -103,14 +98,14 @@ func (d *decoder) header(data []byte, fileSize int64) (used int, err error) {
 	return int(h.Used), nil
 }
 
-func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error {
+func eachRecord(data []byte, visit func(kind uint32, offset int, record []byte) error) error {
 	for at := headerSize; at < len(data); {
 		head := view[recordHead](data[at:])
 		size := int(head.Size)
 		if size == 0 || size%recordAlign != 0 || size > len(data)-at {
 			return fmt.Errorf("damaged counter file: byte %d: a record of %d bytes", at, size)
 		}
-		if err := visit(head.Type, data[at:at+size]); err != nil {
+		if err := visit(head.Type, at, data[at:at+size]); err != nil {
 			return fmt.Errorf("damaged counter file: byte %d: %w", at, err)
 		}
 		at += size
@@ -119,7 +114,7 @@ func eachRecord(data []byte, visit func(kind uint32, record []byte) error) error
 }
 
 // describe takes in the records that cells refer to, and skips any other.
-func (d *decoder) describe(kind uint32, record []byte) error {
+func (d *decoder) describe(kind uint32, _ int, record []byte) error {
 	p := &d.profile
 	switch kind {
 	case recordRun:

@@ -1,9 +1,7 @@
 // Package counters turns a counter file into a profile.
 //
-// A rank counts in a mapped file, which outlives it if it is killed and can be read
-// while it runs. [ReadFile] gives a [File]: the [prof.Profile] so far, and whether
-// the rank still lives. [Decode] does the same for bytes in memory, such as the
-// snapshot of a phase. Both check all that they use.
+// A rank counts in a mapped file, which outlives it if it is killed and can be read while it
+// runs. The reader checks all that it uses. Only a keeper writes to the file too, through [LiveFile].
 //
 // monitor/internal/store/layout.h specifies the file. After a change there, run go generate.
 //

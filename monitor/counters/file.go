@@ -59,7 +59,6 @@ func ReadFile(path string) (*File, error) {
 func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
 
 // readUsed takes the header first, since all that it counts as used is complete.
-// It leaves it to decode to say what is wrong with a header.
 func readUsed(file *os.File) (data []byte, changed time.Time, err error) {
 	header := make([]byte, headerSize)
 	n, readErr := file.ReadAt(header, 0)
@@ -69,12 +68,10 @@ func readUsed(file *os.File) (data []byte, changed time.Time, err error) {
 		return nil, changed, err
 	case !info.Mode().IsRegular():
 		return nil, changed, errors.New("not a regular file")
-	case errors.Is(readErr, io.EOF):
-		return header[:n], changed, nil
-	case readErr != nil:
+	case readErr != nil && !errors.Is(readErr, io.EOF):
 		return nil, changed, readErr
 	}
-	used, err := new(decoder).header(header, info.Size())
+	used, err := new(decoder).header(header[:n], info.Size())
 	if err != nil {
 		return nil, changed, err
 	}
@@ -96,7 +93,7 @@ func SplitName(path string) (prefix string, snapshot, ok bool) {
 		return "", false, false
 	}
 	rank, err := strconv.Atoi(match[2])
-	return match[1], match[3] == "", err == nil && rank < maxWorldSize
+	return match[1], match[3] == "", err == nil && rank < prof.MaxRanks
 }
 
 // ProfileName returns <prefix>.<rank>.prof for the name of a counter file, and

@@ -40,10 +40,11 @@ type (
 )
 
 const (
-	layoutMagic, layoutVersion = C.LAYOUT_MAGIC, C.LAYOUT_VERSION
-	headerSize, recordAlign    = C.sizeof_struct_header, C.RECORD_ALIGN
-	threadSize                 = C.sizeof_struct_thread_record
-	knownFlags                 = C.FLAG_LAST | C.FLAG_CUT_SHORT | C.FLAG_PAUSED | C.FLAG_LOSSY | C.FLAG_FOLDED | C.FLAG_COMPACT | C.FLAG_NUMBERED | C.FLAG_OVERFLOW
+	layoutMagic, layoutVersion      = C.LAYOUT_MAGIC, C.LAYOUT_VERSION
+	headerSize, recordAlign         = C.sizeof_struct_header, C.RECORD_ALIGN
+	threadSize                      = C.sizeof_struct_thread_record
+	baselineHeadSize, cellsPerBlock = C.sizeof_struct_baseline_record, C.CELLS_PER_BLOCK
+	knownFlags                      = C.FLAG_LAST | C.FLAG_CUT_SHORT | C.FLAG_PAUSED | C.FLAG_LOSSY | C.FLAG_FOLDED | C.FLAG_COMPACT | C.FLAG_NUMBERED | C.FLAG_OVERFLOW
 
 	recordRun       = C.RECORD_RUN
 	recordFunctions = C.RECORD_FUNCTIONS
@@ -52,6 +53,7 @@ const (
 	recordCells     = C.RECORD_CELLS
 	recordPhase     = C.RECORD_PHASE
 	recordOpenPhase = C.RECORD_OPEN_PHASE
+	recordBaseline  = C.RECORD_BASELINE
 	recordObject    = C.RECORD_OBJECT
 	recordSite      = C.RECORD_SITE
 	recordThread    = C.RECORD_THREAD
@@ -72,14 +74,15 @@ const (
 	cellLocks     = C.CELL_LOCKS
 	cellCandidate = C.CELL_CANDIDATE
 
-	volumeMsgs, volumeBytes       = C.MSGS, C.BYTES
-	keyComm, keyPeer, keyFunction = C.KEY_COMM, C.KEY_PEER, C.KEY_FUNCTION
-	keyKind, keyBucket            = C.KEY_KIND, C.KEY_BUCKET
-	peerSum, peerNone             = C.PEER_SUM, C.PEER_NONE
-	siteBit, placeOffsetBits      = C.SITE_BIT, C.PLACE_OFFSET_BITS
-	requestBits, requestHash      = C.REQUEST_BITS, C.REQUEST_HASH
-	awaitExchange, awaitRequests  = C.AWAIT_EXCHANGE, C.AWAIT_REQUESTS
-	awaitShift                    = C.AWAIT_SHIFT
+	volumeMsgs, volumeBytes          = C.MSGS, C.BYTES
+	keyComm, keyPeer, keyFunction    = C.KEY_COMM, C.KEY_PEER, C.KEY_FUNCTION
+	keyKind, keyBucket               = C.KEY_KIND, C.KEY_BUCKET
+	peerSum, peerNone                = C.PEER_SUM, C.PEER_NONE
+	siteBit, placeOffsetBits         = C.SITE_BIT, C.PLACE_OFFSET_BITS
+	requestBits, requestHash         = C.REQUEST_BITS, C.REQUEST_HASH
+	awaitExchange, awaitRequests     = C.AWAIT_EXCHANGE, C.AWAIT_REQUESTS
+	awaitShift                       = C.AWAIT_SHIFT
+	stateSlot, stateHeld, stateIndex = C.STATE_SLOT, C.STATE_HELD, C.STATE_INDEX
 )
 
 var trafficKinds = map[uint16]trafficKind{

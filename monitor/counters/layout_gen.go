@@ -125,10 +125,11 @@ type (
 )
 
 const (
-	layoutMagic, layoutVersion = "GOMONCTR", 0x3
-	headerSize, recordAlign    = 0x40, 0x40
-	threadSize                 = 0x2c0
-	knownFlags                 = 0x1 | 0x2 | 0x4 | 0x8 | 0x10 | 0x20 | 0x40 | 0x100
+	layoutMagic, layoutVersion      = "GOMONCTR", 0x3
+	headerSize, recordAlign         = 0x40, 0x40
+	threadSize                      = 0x2c0
+	baselineHeadSize, cellsPerBlock = 0x10, 0x7f
+	knownFlags                      = 0x1 | 0x2 | 0x4 | 0x8 | 0x10 | 0x20 | 0x40 | 0x100
 
 	recordRun       = 0x2
 	recordFunctions = 0x3
@@ -137,6 +138,7 @@ const (
 	recordCells     = 0x6
 	recordPhase     = 0x7
 	recordOpenPhase = 0x8
+	recordBaseline  = 0x9
 	recordObject    = 0xa
 	recordSite      = 0xb
 	recordThread    = 0xc
@@ -157,14 +159,15 @@ const (
 	cellLocks     = 0x12
 	cellCandidate = 0x13
 
-	volumeMsgs, volumeBytes       = 0x0, 0x1
-	keyComm, keyPeer, keyFunction = 0x0, 0x4, 0x8
-	keyKind, keyBucket            = 0xc, 0xe
-	peerSum, peerNone             = -0x4, -0x5
-	siteBit, placeOffsetBits      = 0x80000000, 0x30
-	requestBits, requestHash      = 0xb, 0x9e3779b1
-	awaitExchange, awaitRequests  = 0x8, 0x9
-	awaitShift                    = 0x1c
+	volumeMsgs, volumeBytes          = 0x0, 0x1
+	keyComm, keyPeer, keyFunction    = 0x0, 0x4, 0x8
+	keyKind, keyBucket               = 0xc, 0xe
+	peerSum, peerNone                = -0x4, -0x5
+	siteBit, placeOffsetBits         = 0x80000000, 0x30
+	requestBits, requestHash         = 0xb, 0x9e3779b1
+	awaitExchange, awaitRequests     = 0x8, 0x9
+	awaitShift                       = 0x1c
+	stateSlot, stateHeld, stateIndex = 0x3, 0x4, 0x8
 )
 
 var trafficKinds = map[uint16]trafficKind{

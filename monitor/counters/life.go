@@ -37,11 +37,11 @@ func isLive(file *os.File) bool {
 
 // pidIn returns 0, which no process has, for anything but a counter file.
 func pidIn(file *os.File) int {
-	data := make([]byte, headerSize)
-	if _, err := file.ReadAt(data, 0); err != nil || !bytes.HasPrefix(data, []byte(Magic)) {
+	var h header
+	if _, err := file.ReadAt(bytesOf(&h), 0); err != nil || string(h.Magic[:]) != Magic {
 		return 0
 	}
-	return int(view[header](data).Pid)
+	return int(h.Pid)
 }
 
 // mapsOf asks the other threads if the first has ended.

@@ -15,6 +15,12 @@ type Spool struct {
 	IsSole bool
 }
 
+// ParseSpool takes the strings that a rank puts in its counter file, and sends to its keeper.
+func ParseSpool(folder, executable, limit string) Spool {
+	bytes, _ := strconv.ParseInt(limit, 10, 64) // the rank has checked it
+	return Spool{Folder: folder, Executable: executable, Limit: bytes}
+}
+
 // ReadSpool reads only the start of a counter file. The profile has just the rank and
 // its run. It is nil if the file is not of site mode, or is damaged.
 func ReadSpool(file io.ReaderAt) (head *prof.Profile, spool Spool) {
@@ -27,14 +33,14 @@ func ReadSpool(file io.ReaderAt) (head *prof.Profile, spool Spool) {
 		return nil, spool
 	}
 	// The last record is likely to be cut off.
-	_ = eachRecord(data[:min(used, n-n%recordAlign)], func(kind uint32, record []byte) error {
+	_ = eachRecord(data[:min(used, n-n%recordAlign)], func(kind uint32, offset int, record []byte) error {
 		if kind == recordRun {
-			return d.describe(kind, record)
+			return d.describe(kind, offset, record)
 		}
 		if kind == recordSpool && d.hasRun {
 			s := firstStrings(arrayAfter[recordHead, byte](record), 4)
-			limit, _ := strconv.ParseInt(s[2], 10, 64) // the rank has checked it
-			head, spool = &d.profile, Spool{s[0], s[1], limit, s[3] != ""}
+			head, spool = &d.profile, ParseSpool(s[0], s[1], s[2])
+			spool.IsSole = s[3] != ""
 		}
 		return nil
 	})

@@ -14,6 +14,10 @@ func view[T any](data []byte) *T {
 	return (*T)(unsafe.Pointer(&data[0]))
 }
 
+func bytesOf[T any](value *T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(value)), unsafe.Sizeof(*value))
+}
+
 // arrayAfter returns the flexible array of a record that starts with a Head: as many elements as fit.
 func arrayAfter[Head, Element any](record []byte) []Element {
 	var head Head

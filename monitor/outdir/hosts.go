@@ -41,8 +41,8 @@ func Publish(dir string, name hostfile.Name, header hostfile.Header, packed []by
 	return d.replace(filepath.Join(dir, name.String()))
 }
 
-// Vacate gives another name to a host file that an earlier run with the same id left.
-func Vacate(dir string, name hostfile.Name, own []*prof.Profile) {
+// MoveAside gives another name to a host file that an earlier run with the same id left.
+func MoveAside(dir string, name hostfile.Name, own []*prof.Profile) {
 	path := filepath.Join(dir, name.String())
 	f, err := hostfile.ReadFile(path)
 	if err != nil || slices.ContainsFunc(own, func(p *prof.Profile) bool { return holds(f, p) }) {

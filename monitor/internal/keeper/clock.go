@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,7 +26,7 @@ func (k *keeper) startClock() *os.File {
 	if err != nil {
 		return nil
 	}
-	page, claimed := at[C.struct_clock_page](mapping), make(chan bool)
+	page, claimed := (*C.struct_clock_page)(unsafe.Pointer(&mapping[0])), make(chan bool)
 	go func() {
 		runtime.LockOSThread()
 		ok := C.clock_claim(page) == 0
@@ -36,13 +37,17 @@ func (k *keeper) startClock() *os.File {
 	if !<-claimed {
 		return nil
 	}
-	k.suspension.start(signedWord(&page.look_due), k.allRanks)
+	k.suspension.start((*int64)(&page.look_due), k.allRanks)
 	return file
 }
 
 // uptime reads the monotonic clock, as the ranks do.
-func uptime() time.Duration {
+func uptime() time.Duration { return readClock(unix.CLOCK_MONOTONIC) }
+
+func cpuTime() time.Duration { return readClock(unix.CLOCK_PROCESS_CPUTIME_ID) }
+
+func readClock(id int32) time.Duration {
 	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // every system has this clock
+	_ = unix.ClockGettime(id, &now) // every system has both clocks
 	return time.Duration(now.Nano())
 }

@@ -3,12 +3,12 @@
 //
 // It is the only place where the library's Go runs. It formats and stores the
 // snapshots that ranks send, cuts timed phases from their mapped counters, publishes
-// the host, and writes the profile of a rank that dies. It leaves with its last rank.
-// output/protocol.h is what the two sides say.
+// the host, and writes the profile of a rank that dies. It exits after its last rank.
+// output/protocol.h specifies the requests and replies.
 //
 //   - One file. cmd/libgomon/link.sh takes the start of Go's runtime out of the library's
 //     constructors, and gives the library an entry point that calls it. The rank's own
-//     loader runs it. The link fails if a Go release moves that symbol.
+//     dynamic loader runs it. The link fails if a Go release moves that symbol.
 //   - Starting. Two nested clone(CLONE_VM | CLONE_VFORK) calls leave the rank no child and
 //     no SIGCHLD, run no atfork handler and copy no memory. The keeper drops the
 //     descriptors, environment, session, folder and core binding that it inherits.
@@ -17,27 +17,27 @@
 //   - Reapers. Where a rank could adopt the keeper (output/reaper.h), the rank that needs one
 //     starts a brief keeper for that request (output/brief.h). The first clone, which has no
 //     exit signal, stays as its parent, and both are reaped before the request returns.
-//   - Meeting. An abstract Unix socket named by user and job. Whoever binds it starts the
-//     keeper. Both sides check the other's user; a rank that finds a stranger there, or has
+//   - Rendezvous. An abstract Unix socket named by user and job. Whoever binds it starts the
+//     keeper. Both sides check the other's user; a rank that finds another user there, or has
 //     no job id, takes a keeper of its own.
-//   - Asking. Each request is a connection of its own (protocol.h), so a rank holds no
+//   - Requests. Each request is a connection of its own (protocol.h), so a rank holds no
 //     descriptor between them. Folders travel as descriptors, since ranks may be in
 //     containers. The keeper sends a byte every second while it works.
-//   - Death. A rank is dead when the lock on its counter file is free. The keeper looks
+//   - Death. A rank is dead when the lock on its counter file is free. The keeper checks
 //     when a pidfd tells of an exit, and every 2 s; without pidfds, every 50 ms.
 //   - Ticks. A thread of its own advances a word of shared memory at random moments, while
 //     a rank asks for that (monitor/ticks.h). The word's low half is a robust futex, so the
 //     keeper's death changes it too.
-//   - Suspension. It looks twice a second whether all ranks are or were stopped, and tells
+//   - Suspension. It checks twice a second whether all ranks are or were stopped, and tells
 //     their stopwatches for how long.
 //   - Other hosts. The host file is the only channel: written whole and renamed, with no
 //     lock or mapping. A goroutine of its own writes it, and nothing waits for that longer
-//     than 0.5 s. To notice a stall it looks at ranks in random order, for 1 ms in each
+//     than 0.5 s. To notice a stall it polls ranks in random order, for 1 ms in each
 //     second, and decodes those that show no recent progress.
 //   - Descriptors. Ranks share those of their folders. Half the limit is for the ranks;
 //     requests that the rest has no room for wait in the socket's queue.
 //   - Memory. It decodes 8 MB of counters at a time, or one larger rank's, and leaves the
-//     other snapshots with their ranks meanwhile (turns.go). What it keeps of a rank for
+//     other snapshots with their ranks meanwhile (limiter.go). What it keeps of a rank for
 //     a host file or a spool is compressed text.
 //   - Timed phases. The keeper reads the mapped file. The baseline of the open phase is in
 //     that file too, in slots that each have one writer, so either side can cut without

@@ -25,15 +25,15 @@ func (f *folders) share(dir *os.File) *os.File {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if i := slices.IndexFunc(f.open, func(known folder) bool { return os.SameFile(known.info, info) }); i >= 0 {
-		closeAll([]*os.File{dir})
+		closeAll(dir)
 		return f.open[i].file
 	}
 	f.open = append(f.open, folder{dir, info})
 	return dir
 }
 
-// beside returns dir, or if someone has removed that, the folder that path is in now.
-func (f *folders) beside(path string, dir *os.File) (*os.File, error) {
+// reopenIfRemoved returns dir, or if someone has removed that, the folder that path is in now.
+func (f *folders) reopenIfRemoved(path string, dir *os.File) (*os.File, error) {
 	if !isRemoved(dir) {
 		return dir, nil
 	}
@@ -42,6 +42,13 @@ func (f *folders) beside(path string, dir *os.File) (*os.File, error) {
 		return nil, err
 	}
 	return f.share(dir), nil
+}
+
+// isAt reports whether path leads to an open folder.
+func isAt(dir *os.File, path string) bool {
+	info, _ := dir.Stat() // on an error it is the same as no other
+	other, _ := os.Stat(path)
+	return os.SameFile(info, other)
 }
 
 func isRemoved(dir *os.File) bool {

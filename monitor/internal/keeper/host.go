@@ -6,6 +6,7 @@ import (
 	"os/signal"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -18,26 +19,26 @@ import (
 	"gomon/monitor/prof"
 )
 
-// folderPatience is the longest that other work waits for a host file to be written or removed.
-const folderPatience = 500 * time.Millisecond
+// folderTimeout is the longest that other work waits for a host file to be written or removed.
+const folderTimeout = 500 * time.Millisecond
 
-// host is the ranks here of one run and output prefix, which share a host file;
+// host is this machine's ranks of one run and output prefix, which share a host file;
 // or those that share a part of the run's record in a spool.
 // Only its own goroutine, in publish.go, touches the folder.
 type host struct {
 	key        hostKey
 	outputPath string
 	spool      *spool // nil for a host file
-	end        func() // of its task
+	end        func() // ends its task, so that the keeper can exit
 	wake       chan struct{}
 	left       chan struct{} // closed once it has no ranks, and its file is dealt with
+	unsaved    atomic.Bool   // the file has counts that no profile has, and so must stay
 
 	mu         sync.Mutex
 	members    map[process]*member
-	present    int
+	present    int           // the members that are still watched
 	urgent     chan struct{} // if not nil, to be closed after the next publication
-	terminated time.Time
-	unsaved    bool // the file has counts that no profile has
+	terminated time.Time     // by the last SIGTERM
 }
 
 type hostKey struct {
@@ -47,23 +48,23 @@ type hostKey struct {
 	run         int // from 0, among those with the same id
 }
 
+// member is a rank in one of its hosts. It has one for its output, and one for the spool.
 type member struct {
 	process
-	path              string // of its counter file, while it is present
+	host              *host
+	path              string             // of its counter file, while it is present
+	live              *counters.LiveFile // nil if it has none
 	hostPID, launcher int
 	executable        string
 	meter             *probe.Meter
-
-	// Under the host's lock.
-	final *packed.Profile // once it has finished or died
+	final             atomic.Pointer[packed.Profile] // once it has finished or died
 
 	// The publisher's own.
 	latest    *packed.Profile // as of the last publication
-	seen      glimpse
+	polled    pollResult
 	dead      bool
 	progress  time.Time // when it was last known to make any
-	published sighting
-	glance    glance
+	published status
 }
 
 // keeperName is the same for a keeper and one that takes its place, and for no other on the host.
@@ -75,38 +76,32 @@ var keeperName = sync.OnceValue(func() string {
 	return network
 })
 
-// post is a rank's place in a host. It has one for its output, and one for the spool.
-type post struct {
-	host   *host
-	member *member
-}
-
-// enlist adds a rank that has a counter file to its hosts.
-func (k *keeper) enlist(r *rank) {
+// addToHosts is for a rank that has a counter file.
+func (k *keeper) addToHosts(r *rank) {
 	k.joining.Lock()
-	f, err := counters.ReadFile(pathOf(r.live.file))
+	f, err := counters.ReadFile(pathOf(r.live.File))
 	k.joining.Unlock()
 	if err != nil {
 		return
 	}
 	if r.wantsFiles() {
-		k.post(r, hostKey{dir: r.outputDir, name: outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}, f.Profile)
+		k.addMember(r, hostKey{dir: r.outputDir, name: outdir.HostName(r.wholeStem(), keeperName(), f.Profile)}, f.Profile)
 	}
-	k.enlistInSpool(r, f.Profile)
+	k.addToSpool(r, f.Profile)
 }
 
-func (k *keeper) enlistInSpool(r *rank, p *prof.Profile) {
-	if r.spooling.folder != "" {
-		k.post(r, hostKey{spoolFolder: r.spooling.folder, name: outdir.HostName("", keeperName(), p)}, p)
+func (k *keeper) addToSpool(r *rank, p *prof.Profile) {
+	if r.spool.Folder != "" {
+		k.addMember(r, hostKey{spoolFolder: r.spool.Folder, name: outdir.HostName("", keeperName(), p)}, p)
 	}
 }
 
-// post adds a rank to a host, which it starts if need be.
-func (k *keeper) post(r *rank, key hostKey, p *prof.Profile) {
-	size := p.Run.Size
-	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spooling.executable, meter: r.meter, progress: time.Now()}
+// addMember starts the host if need be.
+func (k *keeper) addMember(r *rank, key hostKey, p *prof.Profile) {
+	size := p.Run.Size // the goroutine must not keep p in memory
+	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spool.Executable, meter: r.meter, progress: time.Now()}
 	if r.live != nil {
-		m.path = pathOf(r.live.file)
+		m.live, m.path = r.live, pathOf(r.live.File)
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -123,20 +118,21 @@ func (k *keeper) post(r *rank, key hostKey, p *prof.Profile) {
 		go func() {
 			defer h.end()
 			defer close(h.left)
-			(&publisher{host: h, hostKey: key, folders: &k.folders, size: size}).run()
+			(&publisher{host: h, hostKey: key, folders: &k.folders, worldSize: size}).run()
 		}()
 	}
 	h.mu.Lock()
-	h.members[r.process], r.posts = m, append(r.posts, post{h, m})
+	m.host, h.members[r.process], r.members = h, m, append(r.members, m)
 	h.present++
 	h.mu.Unlock()
 	if h.spool != nil && r.rank == 0 && r.live != nil { // so that a job that vanishes has left a trace
-		h.hurry()
+		h.publishNow()
 	}
 }
 
 // pack returns a member's profile as the host's file has it.
-func (h *host) pack(m *member, p *prof.Profile) *packed.Profile {
+func (m *member) pack(p *prof.Profile) *packed.Profile {
+	h := m.host
 	if h.spool != nil {
 		return packed.Of(jobfile.ForSpool(p, m.executable))
 	}
@@ -146,63 +142,52 @@ func (h *host) pack(m *member, p *prof.Profile) *packed.Profile {
 	return hostfile.Entry(p, ranks)
 }
 
-func (h *host) finalOf(m *member) *packed.Profile {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return m.final
-}
-
-// conclude takes note of a rank's last profile.
-func (r *rank) conclude(p *prof.Profile) {
-	for _, post := range r.posts {
-		if post.host.finalOf(post.member) != nil && !p.CutShort() { // it comes for the spool, and again to be stored
-			continue
+// setFinal gives the rank's hosts its last profile.
+func (r *rank) setFinal(p *prof.Profile) {
+	for _, m := range r.members {
+		if m.final.Load() == nil || p.CutShort() { // a finished rank sends it twice: for the spool, and to be stored
+			final := m.pack(p)
+			final.HasEnded = true
+			m.final.Store(final)
 		}
-		final := post.host.pack(post.member, p)
-		final.HasEnded = true
-		post.host.mu.Lock()
-		post.member.final = final
-		post.host.mu.Unlock()
 	}
 }
 
 // keepHostFile is for a rank whose profile could not be stored.
 func (r *rank) keepHostFile() {
-	for _, post := range r.posts {
-		post.host.mu.Lock()
-		post.host.unsaved = true
-		post.host.mu.Unlock()
+	for _, m := range r.members {
+		m.host.unsaved.Store(true)
 	}
 }
 
-// discharge takes a rank from its hosts. After the last it waits for the host file
-// to go and for the spool's to come: the keeper may be killed as soon as the rank has gone.
-func (k *keeper) discharge(r *rank) {
+// removeFromHosts waits, if the rank is a host's last, until the host file is removed
+// and the spool's part is written: the keeper may be killed as soon as the rank has gone.
+func (k *keeper) removeFromHosts(r *rank) {
 	var leaving []*host
-	for _, post := range r.posts {
-		if k.vacate(post) {
-			nudge(post.host.wake)
-			leaving = append(leaving, post.host)
+	for _, m := range r.members {
+		if k.removeMember(m) {
+			notify(m.host.wake)
+			leaving = append(leaving, m.host)
 		}
 	}
 	for _, h := range leaving {
 		if h.spool == nil {
 			await(h.left)
 		} else {
-			time.AfterFunc(spoolPatience, h.end)
+			time.AfterFunc(spoolTimeout, h.end)
 			h.spool.await(h.left)
 		}
 	}
 }
 
-// vacate reports whether the post was the last of its host.
-func (k *keeper) vacate(post post) bool {
-	h, m := post.host, post.member
+// removeMember reports whether it was the last of its host.
+func (k *keeper) removeMember(m *member) bool {
+	h := m.host
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if m.final == nil && h.members[m.process] == m && h.spool == nil {
+	if m.final.Load() == nil && h.members[m.process] == m && h.spool == nil {
 		delete(h.members, m.process) // it goes on without this keeper
 	}
 	if h.present--; h.present == 0 {
@@ -211,27 +196,28 @@ func (k *keeper) vacate(post post) bool {
 	return h.present == 0
 }
 
-// nudge wakes the goroutine that waits on a channel with room for one.
-func nudge(wake chan<- struct{}) {
+// notify wakes the goroutine that waits on a channel with room for one.
+func notify(wake chan<- struct{}) {
 	select {
 	case wake <- struct{}{}:
 	default:
 	}
 }
 
-// hurry asks for a publication now. The channel is closed after it.
-func (h *host) hurry() <-chan struct{} {
+// publishNow asks for a publication. The channel is closed after it.
+func (h *host) publishNow() <-chan struct{} {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.urgent == nil {
 		h.urgent = make(chan struct{})
 	}
-	nudge(h.wake)
+	notify(h.wake)
 	return h.urgent
 }
 
+// await waits for all channels to close, but for no longer than folderTimeout.
 func await(all ...<-chan struct{}) {
-	timeout := time.After(folderPatience)
+	timeout := time.After(folderTimeout)
 	for _, done := range all {
 		select {
 		case <-done:
@@ -241,8 +227,8 @@ func await(all ...<-chan struct{}) {
 	}
 }
 
-// heedSIGTERM publishes at once, since SIGKILL may follow the last rank's death. By default Slurm sends the keeper none.
-func (k *keeper) heedSIGTERM() {
+// publishOnSIGTERM does so at once, since SIGKILL may follow the last rank's death. By default Slurm sends the keeper none.
+func (k *keeper) publishOnSIGTERM() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGTERM)
 	for range signals {
@@ -253,7 +239,7 @@ func (k *keeper) heedSIGTERM() {
 			h.mu.Lock()
 			h.terminated = time.Now()
 			h.mu.Unlock()
-			h.hurry()
+			h.publishNow()
 		}
 	}
 }

@@ -2,7 +2,7 @@ package keeper
 
 /*
 #cgo CFLAGS: -std=gnu11 -D_GNU_SOURCE -fvisibility=hidden -Wall -Wextra -Werror=implicit-function-declaration
-#cgo CFLAGS: -I${SRCDIR}/../base -I${SRCDIR}/../store -I${SRCDIR}/../output
+#cgo CFLAGS: -I${SRCDIR}/../base -I${SRCDIR}/../output
 #cgo LDFLAGS: -Wl,--wrap=pthread_create
 */
 import "C"
@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"golang.org/x/sys/unix"
 
 	_ "gomon/monitor/internal/base" // for the C
@@ -23,14 +24,14 @@ type keeper struct {
 	writer      outdir.Writer
 	folders     folders
 	maxRanks    int             // that it has descriptors for
-	connections chan struct{}   // holds a token for each
-	clock       func() *os.File // starts it when first asked
-	turns       turns
-	joining     sync.Mutex    // is held while a new rank's counter file is read, which for a second keeper can be large
-	alarm       chan struct{} // has the ranks looked at now
+	connections chan struct{}   // a semaphore
+	clock       func() *os.File // starts the clock thread when first called
+	limiter     limiter
+	joining     sync.Mutex    // is held while a new rank's counter file is read, which can be large if an earlier keeper has died
+	wake        chan struct{} // asks for a check for dead ranks
 	suspension  suspension
 
-	affordsPidfds bool // a second descriptor for each rank
+	usesPidfds bool // a second descriptor for each rank
 
 	mu    sync.Mutex
 	ranks map[process]*rank
@@ -41,11 +42,11 @@ type keeper struct {
 
 //export gomonKeep
 func gomonKeep() {
-	k := &keeper{turns: turns{seats: make(chan struct{}, maxWriters)}, ranks: map[process]*rank{}, idle: make(chan struct{})}
-	k.hosts, k.alarm = map[hostKey]*host{}, make(chan struct{}, 1)
+	k := &keeper{limiter: limiter{semaphore.NewWeighted(maxWriters)}, ranks: map[process]*rank{}, idle: make(chan struct{})}
+	k.hosts, k.wake = map[hostKey]*host{}, make(chan struct{}, 1)
 	k.clock = sync.OnceValue(k.startClock)
 	k.budgetDescriptors()
-	go k.heedSIGTERM()
+	go k.publishOnSIGTERM()
 	go k.accept(os.Stdin)
 	go k.watch()
 	<-k.idle
@@ -59,7 +60,7 @@ func (k *keeper) budgetDescriptors() {
 	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // Go has raised it as far as it may
 	k.maxRanks = max(int(min(limit.Cur, 1<<20))-own, 2) / 2
 	k.connections = make(chan struct{}, max(k.maxRanks/perRequest, 1))
-	if k.affordsPidfds = k.maxRanks >= plenty; k.affordsPidfds {
+	if k.usesPidfds = k.maxRanks >= plenty; k.usesPidfds {
 		k.maxRanks /= 2
 	}
 }

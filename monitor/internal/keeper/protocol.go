@@ -28,11 +28,11 @@ const (
 	kindMark     = C.REQUEST_MARK
 	kindFinalize = C.REQUEST_FINALIZE
 
-	maxTickDelay = time.Duration(C.MAX_TICK_DELAY)
-	sipInterval  = 2 * time.Second // well within the silence that a rank bears
+	maxTickDelay  = time.Duration(C.MAX_TICK_DELAY)
+	drainInterval = 2 * time.Second // well within the rank's timeout
 )
 
-// process is one life of a rank, by its own account.
+// process identifies a rank's process, with the pid and start time that it reports itself.
 type process struct{ rank, pid, start int64 }
 
 type request struct {
@@ -47,7 +47,7 @@ type request struct {
 
 	snapshotSize int64
 	snapshot     bytes.Buffer // as much of it as has been read
-	pledge       *pledge      // the file of a whole run for the spool, until a rank has it
+	backup       *backup      // of a whole run for the spool, until the spool takes it over
 }
 
 type reply struct {
@@ -77,8 +77,8 @@ func receiveFiles(conn *os.File, data []byte) (n int, files []*os.File, err erro
 	if err != nil {
 		return 0, nil, err
 	}
-	control, controlSize := make([]byte, unix.CmsgSpace(4*C.MAX_DESCRIPTORS)), 0
-	flags := 0
+	control := make([]byte, unix.CmsgSpace(4*C.MAX_DESCRIPTORS))
+	var controlSize, flags int
 	waitErr := raw.Read(func(fd uintptr) bool {
 		n, controlSize, flags, _, err = unix.Recvmsg(int(fd), data, control, unix.MSG_CMSG_CLOEXEC)
 		return !errors.Is(err, unix.EAGAIN)
@@ -127,14 +127,14 @@ func (r *request) readSnapshot(in io.Reader, size int64) error {
 	return err
 }
 
-// receiveSnapshot leaves most of it with the rank until the turn has come. A rank that is
+// receiveSnapshot leaves most of it with the rank until the limiter has admitted it. A rank that is
 // sending hears no heartbeat, so meanwhile the socket is emptied now and then.
-func (r *request) receiveSnapshot(conn *os.File, turn <-chan struct{}) (err error) {
+func (r *request) receiveSnapshot(conn *os.File, admitted <-chan struct{}) (err error) {
 	for err == nil && r.missing() > 0 {
 		select {
-		case <-turn:
+		case <-admitted:
 			err = r.readSnapshot(conn, r.missing())
-		case <-time.After(sipInterval):
+		case <-time.After(drainInterval):
 			err = r.readSnapshot(conn, queuedIn(conn))
 		}
 	}
@@ -143,15 +143,11 @@ func (r *request) receiveSnapshot(conn *os.File, turn <-chan struct{}) (err erro
 
 // queuedIn returns the bytes that wait in a socket, or if that cannot be told, any number.
 func queuedIn(conn *os.File) int64 {
-	queued := int64(math.MaxInt64)
-	if raw, err := conn.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			if n, err := unix.IoctlGetInt(int(fd), unix.SIOCINQ); err == nil {
-				queued = int64(n)
-			}
-		})
+	queued, err := unix.IoctlGetInt(int(conn.Fd()), unix.SIOCINQ) // Fd leaves a descriptor from os.NewFile non-blocking
+	if err != nil {
+		return math.MaxInt64
 	}
-	return queued
+	return int64(queued)
 }
 
 // text returns one of the request's strings, or "" if there are fewer.
@@ -162,7 +158,7 @@ func (r *request) text(index int) string {
 	return r.strings[index]
 }
 
-func closeAll(files []*os.File) {
+func closeAll(files ...*os.File) {
 	for _, file := range files {
 		_ = file.Close() // nothing is buffered
 	}

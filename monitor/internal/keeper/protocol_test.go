@@ -57,7 +57,7 @@ func TestRequestOfARankKilledWhileSendingIsRefused(t *testing.T) {
 
 func TestRequestPastTheLimitsIsRefused(t *testing.T) {
 	for _, h := range []head{
-		{Version: 5}, {Version: 5, Interval: -1}, {Version: 5, StringsSize: 16385},
+		{Version: 4}, {Version: 5, Interval: -1}, {Version: 5, StringsSize: 16385},
 		{Version: 5, SnapshotSize: counters.MaxSize + 1}, {Version: 5, StringsSize: 1, SnapshotSize: 1<<64 - 1},
 	} {
 		if err := new(request).readWhole(bytes.NewReader(h.with(""))); !errors.Is(err, syscall.EPROTO) {

@@ -10,8 +10,6 @@ import (
 	"strconv"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
 	"gomon/monitor/jobfile"
@@ -22,9 +20,9 @@ import (
 
 const (
 	quietStart   = 5 * time.Second // a shorter job writes no host file
-	lookInterval = time.Second
-	lookBudget   = time.Millisecond // of each look; the other ranks wait their turn
-	lookFactor   = 200              // one large rank can exceed the budget; the pause is this many times the look
+	pollInterval = time.Second
+	pollBudget   = time.Millisecond // for each batch of polls; the other ranks wait for a later one
+	pollFactor   = 200              // one large rank can exceed the budget; the pause is this many times as long as the batch
 
 	minInterval     = 3 * time.Second
 	maxInterval     = 55 * time.Second
@@ -39,34 +37,34 @@ const (
 // publisher decides when a host's file is written, and writes it.
 type publisher struct {
 	*host
-	hostKey // its folder may be made anew
-	folders *folders
-	size    int // of the world
+	hostKey   // a copy of the host's key, since its folder may be made anew
+	folders   *folders
+	worldSize int
 
 	written  bool
 	due      time.Time
-	nextLook time.Time
-	// stall is how long a rank must stand still to be news. It grows when ranks then go
-	// on, or a job with long steps would publish at each, and shrinks again with time.
-	stall time.Duration
-	turns []*member // those that are yet to be looked at, in this round
+	nextPoll time.Time
+	// stall is how long a rank must make no progress to cause a publication. It grows when ranks
+	// then go on, or a job with long steps would publish at each, and shrinks again with time.
+	stall    time.Duration
+	unpolled []*member // in this round
 }
 
-// glimpse is what is kept of the latest look at a rank that has not ended. Its profile would take too much room.
-type glimpse struct {
+// pollResult is what is kept of the latest poll of a rank that has not ended. Its profile would take too much room.
+type pollResult struct {
 	isValid, hasState bool
 	condition         prof.Condition
 	activity          uint64
 }
 
-// sighting is what makes news if it changes.
-type sighting struct {
+// status is what causes a publication if it changes.
+type status struct {
 	progress time.Time
 	idle     time.Duration
-	halted   prof.Condition
+	halted   prof.Condition // Stopped, DiskSleep, or else Unobserved
 }
 
-// timeLimit is a moment before Slurm's, or long past.
+// timeLimit returns a moment shortly before Slurm's time limit, or without one, a moment long past.
 func timeLimit() time.Time {
 	seconds, _ := strconv.ParseInt(os.Getenv("SLURM_JOB_END_TIME"), 10, 64)
 	return time.Unix(seconds, 0).Add(-limitLead)
@@ -79,14 +77,14 @@ func (p *publisher) run() {
 	if p.spool != nil {
 		jobfile.DropUmask()
 	}
-	p.stall, p.due = minStall, time.Now().Add(quietStart+rand.N(lookInterval))
+	p.stall, p.due = minStall, time.Now().Add(quietStart+rand.N(pollInterval))
 	for limit := timeLimit(); ; {
 		select {
 		case <-p.wake:
-		case <-time.After(min(jitter(lookInterval), time.Until(p.due))):
+		case <-time.After(min(jitter(pollInterval), time.Until(p.due))):
 		}
 		p.mu.Lock()
-		urgent, present, unsaved := p.urgent, p.present, p.unsaved
+		urgent, present := p.urgent, p.present
 		p.urgent = nil
 		members := slices.Collect(maps.Values(p.members))
 		p.mu.Unlock()
@@ -102,12 +100,12 @@ func (p *publisher) run() {
 				return
 			}
 		case present == 0:
-			p.leave(unsaved)
+			p.leave()
 			return
 		case !now.Before(p.due):
 			p.stall = max(p.stall*3/4, minStall)
 			p.publish(members)
-		case urgent != nil, p.written && p.hasNews(members):
+		case urgent != nil, p.written && p.anyHasChanged(members):
 			p.publish(members)
 		}
 		if urgent != nil {
@@ -123,7 +121,7 @@ func (p *publisher) run() {
 func (p *publisher) deposit(members []*member, last bool) {
 	start := time.Now()
 	for _, m := range members {
-		p.update(m)
+		m.update()
 	}
 	p.spool.write(members, last)
 	if !start.Before(p.due) {
@@ -131,9 +129,10 @@ func (p *publisher) deposit(members []*member, last bool) {
 	}
 }
 
-func (p *publisher) leave(unsaved bool) {
+// leave removes the host file after the last rank.
+func (p *publisher) leave() {
 	switch {
-	case unsaved:
+	case p.unsaved.Load():
 	case p.written:
 		_ = os.Remove(filepath.Join(pathOf(p.dir), p.name.String())) // if it stays, readers pass over it
 	default: // a keeper before this one may have written it
@@ -141,17 +140,17 @@ func (p *publisher) leave(unsaved bool) {
 	}
 }
 
-// look reads a rank as it is now. If that fails, the reading before stands. It returns only a new profile.
-func (p *publisher) look(m *member) *prof.Profile {
-	if final := p.finalOf(m); final != nil {
-		m.latest, m.seen, m.dead = final, glimpse{}, final.Head.CutShort()
+// poll reads a rank as it is now. It returns nil if the rank has ended or the reading fails, and the last result then stands.
+func (m *member) poll() *prof.Profile {
+	if final := m.final.Load(); final != nil {
+		m.latest, m.polled, m.dead = final, pollResult{}, final.Head.CutShort()
 		return nil
 	}
 	f, err := counters.ReadFile(m.path)
 	if err != nil || int64(f.Rank) != m.rank || int64(f.Run.PID) != m.pid { // it has just left, and its descriptor is another's
 		return nil
 	}
-	now, seen := time.Now(), glimpse{isValid: true, activity: f.Activity()}
+	now, seen := time.Now(), pollResult{isValid: true, activity: f.Activity()}
 	switch {
 	case f.State != nil:
 		f.LastedUntil(now.UTC().Truncate(time.Microsecond))
@@ -160,72 +159,69 @@ func (p *publisher) look(m *member) *prof.Profile {
 			f.State.Condition = hostfile.ConditionOf(m.hostPID)
 		}
 		seen.hasState, seen.condition = true, f.State.Condition
-	case !m.seen.isValid || seen.activity > m.seen.activity:
+	case !m.polled.isValid || seen.activity > m.polled.activity:
 		m.progress = now
 	}
-	if m.seen, m.dead = seen, !f.Live; f.Live {
+	if m.polled, m.dead = seen, !f.Live; f.Live {
 		m.meter.Measure(f.Profile, m.meter.Read())
 	}
 	return f.Profile
 }
 
-// update is a look for a publication.
-func (p *publisher) update(m *member) {
-	if profile := p.look(m); profile != nil {
-		m.latest = p.pack(m, profile)
+// update polls a rank for a publication.
+func (m *member) update() {
+	if profile := m.poll(); profile != nil {
+		m.latest = m.pack(profile)
 	}
 }
 
-func (p *publisher) sight(m *member) sighting {
-	if !m.seen.isValid || m.dead {
-		return sighting{}
+func (p *publisher) statusOf(m *member) status {
+	if !m.polled.isValid || m.dead {
+		return status{}
 	}
-	s := sighting{progress: m.progress, idle: time.Since(m.progress)}
+	s := status{progress: m.progress, idle: time.Since(m.progress)}
 	// A healthy rank is in disk sleep now and then.
-	if condition := m.seen.condition; condition == prof.Stopped || condition == prof.DiskSleep && s.idle >= p.stall {
+	if condition := m.polled.condition; condition == prof.Stopped || condition == prof.DiskSleep && s.idle >= p.stall {
 		s.halted = condition
 	}
 	return s
 }
 
-func cpuTime() time.Duration {
-	var used unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used) // every process has this clock
-	return time.Duration(used.Nano())
-}
-
-// hasNews looks at as many ranks as it can afford, in random order: where many hang, it soon meets one.
-func (p *publisher) hasNews(members []*member) bool {
-	if time.Now().Before(p.nextLook) {
+// anyHasChanged polls as many ranks as it can afford, in random order: where many hang, it soon meets one.
+func (p *publisher) anyHasChanged(members []*member) bool {
+	if time.Now().Before(p.nextPoll) {
 		return false
 	}
-	defer func(before time.Duration) { p.nextLook = time.Now().Add(lookFactor * (cpuTime() - before)) }(cpuTime())
-	for start, n := time.Now(), 0; n < len(members) && time.Since(start) < lookBudget; n++ {
-		if len(p.turns) == 0 {
-			p.turns = slices.Clone(members)
-			rand.Shuffle(len(p.turns), func(i, j int) { p.turns[i], p.turns[j] = p.turns[j], p.turns[i] })
+	defer func(before time.Duration) { p.nextPoll = time.Now().Add(pollFactor * (cpuTime() - before)) }(cpuTime())
+	for start, n := time.Now(), 0; n < len(members) && time.Since(start) < pollBudget; n++ {
+		if len(p.unpolled) == 0 {
+			p.unpolled = slices.Clone(members)
+			rand.Shuffle(len(p.unpolled), func(i, j int) { p.unpolled[i], p.unpolled[j] = p.unpolled[j], p.unpolled[i] })
 		}
-		m := p.turns[0]
-		if p.turns = p.turns[1:]; p.getsOnAsBefore(m) {
+		m := p.unpolled[0]
+		if p.unpolled = p.unpolled[1:]; p.isProgressing(m) {
 			continue
 		}
-		p.look(m)
-		if p.isNews(m.published, p.sight(m)) {
+		m.poll()
+		if p.hasChanged(m.published, p.statusOf(m)) {
 			return true
 		}
 	}
 	return false
 }
 
-// getsOnAsBefore is a quick proof that a rank has no news.
-func (p *publisher) getsOnAsBefore(m *member) bool {
-	wasWell := m.seen.hasState && m.published.idle < p.stall && m.published.halted == prof.Unobserved
-	return wasWell && m.glance.seesProgress(m.path, minStall/8)
+// isProgressing shows cheaply that a rank's status has not changed.
+func (p *publisher) isProgressing(m *member) bool {
+	if !m.polled.hasState || m.published.idle >= p.stall || m.published.halted != prof.Unobserved {
+		return false
+	}
+	progress, known := m.live.Progress()
+	return known && (uptime()-progress).Abs() < minStall/8 // a rank may have a clock of its own
 }
 
-// isNews is true when a stall begins and ends, and once more when it has lasted,
+// hasChanged is true when a stall begins and ends, and once more when it has lasted,
 // so that the files of all hosts come to show the same stretch of it.
-func (p *publisher) isNews(before, now sighting) bool {
+func (p *publisher) hasChanged(before, now status) bool {
 	if now.progress.Sub(before.progress) > minStall/2 { // it has moved
 		if before.idle >= p.stall {
 			p.stall = min(2*p.stall, maxInterval)
@@ -243,8 +239,8 @@ func (p *publisher) publish(members []*member) {
 	var header hostfile.Header
 	var profiles []*packed.Profile
 	for _, m := range members {
-		p.update(m)
-		if m.published = p.sight(m); m.latest != nil {
+		m.update()
+		if m.published = p.statusOf(m); m.latest != nil {
 			profiles = append(profiles, m.latest)
 		}
 		if m.dead {
@@ -252,7 +248,7 @@ func (p *publisher) publish(members []*member) {
 		}
 	}
 	body, err := hostfile.Pack(profiles)
-	hosts := p.size / max(len(members), 1)
+	hosts := p.worldSize / max(len(members), 1)
 	header.Next = min(max(minInterval, time.Duration(hosts)*intervalPerHost, costFactor*time.Since(start)), maxInterval)
 	p.mu.Lock()
 	if header.Ending = time.Since(p.terminated) < endingTime; header.Ending {
@@ -263,12 +259,12 @@ func (p *publisher) publish(members []*member) {
 	if err != nil || profiles == nil {
 		return
 	}
-	dir, err := p.folders.beside(p.outputPath, p.dir)
+	dir, err := p.folders.reopenIfRemoved(p.outputPath, p.dir)
 	if err != nil {
 		return
 	}
 	if p.dir = dir; !p.written {
-		outdir.Vacate(pathOf(dir), p.name, packed.Heads(profiles))
+		outdir.MoveAside(pathOf(dir), p.name, packed.Heads(profiles))
 	}
 	p.written = outdir.Publish(pathOf(dir), p.name, header, body) == nil || p.written
 }

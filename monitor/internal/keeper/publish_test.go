@@ -6,28 +6,28 @@ import (
 	"time"
 )
 
-// newsIn returns the seconds at which a rank is news, if it makes a call every step until it hangs.
-func newsIn(seconds, step, hang int) (news []int) {
+// publicationsIn returns the seconds at which a rank causes a publication, if it makes a call every step until it hangs.
+func publicationsIn(seconds, step, hang int) (times []int) {
 	p, start := publisher{stall: minStall}, time.Now()
-	published := sighting{progress: start}
+	published := status{progress: start}
 	for now := range seconds {
 		last := min(now, hang) / step * step
-		seen := sighting{progress: start.Add(time.Duration(last) * time.Second), idle: time.Duration(now-last) * time.Second}
-		if p.isNews(published, seen) {
-			published, news = seen, append(news, now)
+		seen := status{progress: start.Add(time.Duration(last) * time.Second), idle: time.Duration(now-last) * time.Second}
+		if p.hasChanged(published, seen) {
+			published, times = seen, append(times, now)
 		}
 	}
-	return news
+	return times
 }
 
-func TestHangIsNewsTwice(t *testing.T) {
-	if got := newsIn(600, 1, 100); !slices.Equal(got, []int{102, 108}) {
-		t.Errorf("news at %v", got)
+func TestHangIsPublishedTwice(t *testing.T) {
+	if got := publicationsIn(600, 1, 100); !slices.Equal(got, []int{102, 108}) {
+		t.Errorf("published at %v", got)
 	}
 }
 
-func TestLongStepsStopBeingNews(t *testing.T) {
-	if got := newsIn(600, 6, 600); !slices.Equal(got, []int{2, 6, 10, 12}) {
-		t.Errorf("news at %v", got)
+func TestLongStepsStopCausingPublications(t *testing.T) {
+	if got := publicationsIn(600, 6, 600); !slices.Equal(got, []int{2, 6, 10, 12}) {
+		t.Errorf("published at %v", got)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"gomon/internal/probe"
+	"gomon/monitor/counters"
 	"gomon/monitor/outdir"
 	"gomon/monitor/prof"
 )
@@ -20,41 +21,42 @@ import (
 // it may be in a container with other paths.
 type rank struct {
 	process
-	hostPID    int    // as this process sees it; 0 from another pid namespace
-	outputPath string // the whole-run prefix; empty if only the spool gets its profiles
-	suffix     string // of every prefix
-	spooling   spooling
+	hostPID     int            // as this process sees it; 0 from another pid namespace
+	outputPath  string         // the prefix of the whole run's profile; empty if only the spool gets its profiles
+	suffix      string         // of every prefix
+	spool       counters.Spool // has no folder outside site mode
+	liveDirPath string         // in site mode, the folder in which earlier jobs may have left counters
 
-	scheduleAtJoin schedule
+	schedstatAtJoin schedstat
 
-	pidfd       *os.File    // may be nil
-	exitIsAhead atomic.Bool // the pidfd has yet to tell of it
+	pidfd      *os.File    // may be nil
+	awaitsExit atomic.Bool // a goroutine waits on the pidfd
 
 	// These are nil if it has no counter file.
-	live     *liveFile
+	live     *counters.LiveFile
 	liveDir  *os.File
 	liveName string
 	meter    *probe.Meter
 
 	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
 	outputDir *os.File   // nil if it could not make the folder
-	posts     []post
+	members   []*member
 	timer     *time.Timer
-	timedErr  error
+	timedErr  error // of the last timed phase that failed, until the rank is told
 	dropped   bool
 }
 
 // join takes over the request's files.
 func (k *keeper) join(r *request, pid int) (err error) {
 	joined := &rank{process: r.from, hostPID: pid, liveName: r.text(0), outputPath: r.text(1), suffix: r.text(2)}
-	joined.spooling = spoolingOf(r)
-	joined.scheduleAtJoin, _ = readSchedule(pid) // a rank without one is no witness
+	joined.spool, joined.liveDirPath = counters.ParseSpool(r.text(3), r.text(4), r.text(5)), r.text(6)
+	joined.schedstatAtJoin, _ = readSchedstat(pid) // if it fails, so do the later readings
 	if len(r.files) == 3 {
 		if k.isFull() {
 			return syscall.EMFILE
 		}
 		k.joining.Lock()
-		joined.live, err = openLive(r.files[1])
+		joined.live, err = counters.OpenLive(r.files[1])
 		k.joining.Unlock()
 		if err != nil {
 			return err
@@ -73,13 +75,13 @@ func (k *keeper) join(r *request, pid int) (err error) {
 	joined.mu.Lock()
 	defer joined.mu.Unlock()
 	if joined.live != nil {
-		k.enlist(joined)
+		k.addToHosts(joined)
 	}
 	k.mu.Lock()
-	before := k.ranks[r.from]
+	before := k.ranks[r.from] // if it joins a second time
 	k.ranks[r.from] = joined
 	k.mu.Unlock()
-	k.heedExit(joined)
+	k.watchExit(joined)
 	if before != nil {
 		before.mu.Lock()
 		k.drop(before)
@@ -131,10 +133,10 @@ func (k *keeper) drop(r *rank) {
 		r.timer.Stop()
 	}
 	if r.live != nil {
-		r.live.close()
+		r.live.Close()
 	}
 	_ = r.pidfd.Close() // it may be nil
-	k.discharge(r)
+	k.removeFromHosts(r)
 	k.end()
 }
 
@@ -146,12 +148,6 @@ func pathOf(dir *os.File) string {
 	return fmt.Sprint("/proc/self/fd/", dir.Fd())
 }
 
-func sameFolder(a, b *os.File) bool {
-	infoA, errA := a.Stat()
-	infoB, errB := b.Stat()
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
-}
-
 func (r *rank) wantsFiles() bool { return r.outputPath != "" }
 
 func (r *rank) wholeStem() string { return filepath.Base(r.outputPath) + r.suffix }
@@ -160,18 +156,18 @@ func (r *rank) target(dir *os.File, stem string, p *prof.Profile) outdir.Target 
 	t := outdir.Target{Dir: pathOf(dir), Stem: stem, LiveDir: pathOf(r.liveDir), Durable: p.Phase.Index == 0}
 	if p.Phase.Index == 0 {
 		t.Output = stem
-	} else if sameFolder(dir, r.outputDir) {
+	} else if isAt(r.outputDir, t.Dir) {
 		t.Output = r.wholeStem()
 	}
 	return t
 }
 
-// storeUnasked stores a profile beside the rank's output, and returns its path. Like
+// storeInOutput stores a timed phase or a dead rank's profile, and returns its path. Like
 // the rank, it makes that folder again if someone has removed it.
-func (k *keeper) storeUnasked(r *rank, stem string, p *prof.Profile) (string, error) {
+func (k *keeper) storeInOutput(r *rank, stem string, p *prof.Profile) (string, error) {
 	if isRemoved(r.outputDir) {
 		_ = os.MkdirAll(filepath.Dir(r.outputPath), 0o777) // opening it says what is wrong
-		dir, err := k.folders.beside(r.outputPath, r.outputDir)
+		dir, err := k.folders.reopenIfRemoved(r.outputPath, r.outputDir)
 		if err != nil {
 			return "", err
 		}

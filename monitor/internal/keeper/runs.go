@@ -12,9 +12,11 @@ import (
 
 // Runs can share an id, and so a keeper: all in one job of PBS or LSF do.
 
+const forever time.Duration = math.MaxInt64
+
 // keyOfRun returns the key of the host that a member belongs to, or else a new one. The caller holds the keeper's lock.
 func (k *keeper) keyOfRun(first hostKey, m *member) hostKey {
-	nearest, distance := first, time.Duration(math.MaxInt64)
+	nearest, distance := first, forever
 	for key, h := range k.hosts {
 		if key == first.ofRun(key.run) {
 			if d := h.distanceTo(m); d < distance {
@@ -40,19 +42,15 @@ func (key hostKey) ofRun(run int) hostKey {
 func (h *host) distanceTo(m *member) time.Duration {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	distance := time.Duration(math.MaxInt64)
-	for _, other := range h.members {
-		switch {
-		case other.process == m.process:
-			return 0
-		case other.rank == m.rank, other.launcher != m.launcher:
-			distance = -1
-		case distance >= 0:
-			distance = min(distance, time.Duration(m.start-other.start).Abs())
-		}
+	if h.members[m.process] != nil {
+		return 0
 	}
-	if distance < 0 {
-		return math.MaxInt64
+	distance := forever
+	for _, other := range h.members {
+		if other.rank == m.rank || other.launcher != m.launcher {
+			return forever
+		}
+		distance = min(distance, time.Duration(m.start-other.start).Abs())
 	}
 	return distance
 }

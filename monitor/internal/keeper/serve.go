@@ -16,8 +16,8 @@ import (
 func (k *keeper) serve(conn *os.File, pid int) {
 	r, err := receive(conn)
 	defer func() {
-		if closeAll(r.files); r.pledge != nil {
-			closeAll([]*os.File{r.pledge.locked})
+		if closeAll(r.files...); r.backup != nil {
+			closeAll(r.backup.locked)
 		}
 	}()
 	if err != nil {
@@ -33,7 +33,7 @@ func (k *keeper) serve(conn *os.File, pid int) {
 			return result
 		case kindSpool:
 			if len(r.files) == 2 {
-				r.pledge, r.files = &pledge{r.files[0], k.folders.share(r.files[1]), r.text(0)}, nil
+				r.backup, r.files = &backup{r.files[0], k.folders.share(r.files[1]), r.text(0)}, nil
 			}
 			if len(r.strings) > 1 && k.find(r.from) == nil {
 				_ = k.join(r, pid) // only descriptors make it fail
@@ -52,24 +52,25 @@ func (k *keeper) serve(conn *os.File, pid int) {
 	})
 }
 
+// format makes the profile of a snapshot, and stores it, returns its text or keeps it for the spool.
 func (k *keeper) format(r *request, conn *os.File) (result reply) {
 	from := k.find(r.from)
 	if result.watched = from != nil; from == nil {
-		from = &rank{}
+		from = &rank{} // it has not joined
 	}
 	reading := from.meter.Read() // before any wait
-	turn, received := make(chan struct{}), make(chan error, 1)
-	go func() { received <- r.receiveSnapshot(conn, turn) }()
+	admitted, received := make(chan struct{}), make(chan error, 1)
+	go func() { received <- r.receiveSnapshot(conn, admitted) }()
 	from.mu.Lock()
 	defer from.mu.Unlock()
 	ended := false
-	defer func() { // after its turn at writing, since this can wait for a folder
+	defer func() { // after the limiter is released, since this can wait for a folder
 		if ended {
 			k.drop(from)
 		}
 	}()
-	end, err := k.turns.takeToReceive(r.snapshotSize, turn, received)
-	defer end()
+	release, err := k.limiter.acquireAndReceive(r.snapshotSize, admitted, received)
+	defer release()
 	if result.err = err; err != nil {
 		return result
 	}
@@ -84,19 +85,19 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 		return result
 	}
 	from.meter.Measure(p, reading)
-	if from.posts == nil && !from.dropped { // it has no counter file
-		k.enlistInSpool(from, p)
+	if from.members == nil && !from.dropped { // it has no counter file
+		k.addToSpool(from, p)
 	}
 	if p.Phase.Index == 0 {
-		var concluding sync.WaitGroup // beside the store, which waits for the disk
-		concluding.Go(func() { from.conclude(p) })
-		defer concluding.Wait()
+		var packing sync.WaitGroup // beside the store, which waits for the disk
+		packing.Go(func() { from.setFinal(p) })
+		defer packing.Wait()
 		ended = r.kind != kindSpool || !from.wantsFiles()
-		if r.pledge != nil {
-			from.pledge(*r.pledge)
-			r.pledge = nil
+		if r.backup != nil {
+			from.holdBackup(*r.backup)
+			r.backup = nil
 		} else if r.kind == kindSpool && ended && from.live != nil { // the rank had no room for a snapshot
-			from.pledgeCounterFile()
+			from.holdCounterFile()
 		}
 	}
 	switch {

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"gomon/internal/leftover"
@@ -24,29 +24,17 @@ const (
 	spoolAgeShare    = 10
 	minSpoolInterval = 10 * time.Second
 	maxSpoolInterval = 10 * time.Minute
-	// The last rank waits for the record until the spool has been silent for the first, or for the second in all.
+	// The last rank waits for the record until the spool has not answered for maxSpoolSilence, or for maxSpoolWait in all.
 	maxSpoolSilence, maxSpoolWait = 3 * time.Second, 30 * time.Second
-	// maxSweepWait is how long after the last rank's end the keeper still turns to another job's leftovers.
+	// maxSweepWait is how long after the last rank's end the keeper still begins to deposit another job's leftovers.
 	maxSweepWait = 5 * time.Second
-	// spoolPatience is how long a keeper stays for the spool after its last rank.
-	spoolPatience = time.Minute
+	// spoolTimeout is how long a keeper stays for the spool after its last rank.
+	spoolTimeout = time.Minute
 	// maxPhaseText bounds the memory of a host's phases, measured as their text.
 	maxPhaseText = 32 << 20
-	// Counters that no spool has taken are kept within these.
+	// The limits on counter files that stay on a host because no spool has taken them.
 	maxLeftoverAge, maxLeftoverBytes = 30 * 24 * time.Hour, 256 << 20
 )
-
-// spooling is what a rank asks of site mode. Without a folder it asks nothing.
-type spooling struct {
-	folder, executable string
-	limit              int64 // in bytes, for the whole job
-	liveDir            string
-}
-
-func spoolingOf(r *request) spooling {
-	bytes, _ := strconv.ParseInt(r.text(5), 10, 64) // the rank has checked it
-	return spooling{r.text(3), r.text(4), bytes, r.text(6)}
-}
 
 // depositor takes one deposit at a time. After a keeper's death a job's ranks can end as one host after
 // another, and each must take over what the one before has written.
@@ -57,7 +45,7 @@ var depositor struct {
 
 // spool is a host's share of a job's record. It takes the place of the host file.
 type spool struct {
-	spooling
+	counters.Spool
 	start   time.Time
 	folders []string                  // in which jobs may have left counters
 	ended   atomic.Pointer[time.Time] // when its last rank did
@@ -69,11 +57,11 @@ type spool struct {
 	mu        sync.Mutex
 	phases    map[phaseKey]*packed.Profile // nil once they are too many
 	phaseText int
-	pledges   []pledge
+	backups   []backup
 }
 
-// pledge is a file of counters that stays until the job's record is safe. Its lock keeps other keepers off.
-type pledge struct {
+// backup is a file of counters that stays until the job's record is safe. Its lock keeps other keepers off.
+type backup struct {
 	locked, dir *os.File
 	name        string
 }
@@ -81,43 +69,42 @@ type pledge struct {
 type phaseKey struct{ rank, index int }
 
 func newSpool(r *rank) *spool {
-	folders := counters.Folders(r.spooling.liveDir)
-	if r.liveDir != nil && !slices.ContainsFunc(folders, func(path string) bool { return isFolder(r.liveDir, path) }) {
+	folders := counters.Folders(r.liveDirPath)
+	if r.liveDir != nil && !slices.ContainsFunc(folders, func(path string) bool { return isAt(r.liveDir, path) }) {
 		folders = append(folders, pathOf(r.liveDir))
 	}
-	return &spool{spooling: r.spooling, start: time.Now(), folders: folders, phases: map[phaseKey]*packed.Profile{}}
+	return &spool{Spool: r.spool, start: time.Now(), folders: folders, phases: map[phaseKey]*packed.Profile{}}
 }
 
-func isFolder(dir *os.File, path string) bool {
-	info, _ := dir.Stat() // on an error it is the same as no other
-	other, _ := os.Stat(path)
-	return os.SameFile(info, other)
-}
-
-// pledge takes over the file, and reports whether the rank has a spool to hold it for.
-func (r *rank) pledge(p pledge) bool {
-	for _, post := range r.posts {
-		if s := post.host.spool; s != nil {
+// holdBackup takes over the file, and reports whether the rank has a spool to hold it for.
+func (r *rank) holdBackup(b backup) bool {
+	for _, m := range r.members {
+		if s := m.host.spool; s != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.pledges = append(s.pledges, p)
+			s.backups = append(s.backups, b)
 			return true
 		}
 	}
-	closeAll([]*os.File{p.locked})
+	closeAll(b.locked)
 	return false
 }
 
-// pledgeCounterFile needs a descriptor of its own, since the rank's is closed when it is dropped.
-func (r *rank) pledgeCounterFile() bool {
-	return r.pledge(pledge{r.live.duplicate(), r.liveDir, r.liveName})
+// holdCounterFile needs a descriptor of its own, since the rank's is closed when it is dropped.
+func (r *rank) holdCounterFile() bool {
+	b := backup{dir: r.liveDir, name: r.liveName}
+	if fd, err := syscall.Dup(int(r.live.File.Fd())); err == nil {
+		_ = syscall.Flock(fd, syscall.LOCK_SH|syscall.LOCK_NB) // a rank that has finished may still hold its own
+		b.locked = os.NewFile(uintptr(fd), r.liveName)
+	}
+	return r.holdBackup(b)
 }
 
 // spoolPhase keeps a phase for the job's record, if the rank has one.
 func (r *rank) spoolPhase(p *prof.Profile) {
-	for _, post := range r.posts {
-		if s := post.host.spool; s != nil {
-			s.keep(post.host.pack(post.member, p))
+	for _, m := range r.members {
+		if s := m.host.spool; s != nil {
+			s.keep(m.pack(p))
 		}
 	}
 }
@@ -136,9 +123,9 @@ func (s *spool) interval() time.Duration {
 	return min(max(time.Since(s.start)/spoolAgeShare, minSpoolInterval), maxSpoolInterval)
 }
 
-// write leaves what is known of the members. Nobody is told of a failure: the user has not asked for this.
+// write deposits what is known of the members. Nobody is told of a failure: the user has not asked for this.
 func (s *spool) write(members []*member, last bool) {
-	share := jobfile.Share{Limit: s.limit}
+	share := jobfile.Share{Limit: s.Limit}
 	for _, m := range members {
 		if m.latest != nil {
 			share.Runs = append(share.Runs, m.latest)
@@ -150,7 +137,7 @@ func (s *spool) write(members []*member, last bool) {
 	if share.Runs != nil {
 		isFirst := s.deposit == nil
 		if isFirst {
-			s.deposit = jobfile.NewDeposit(s.folder, share.Runs[0].Head, &depositor.progress)
+			s.deposit = jobfile.NewDeposit(s.Folder, share.Runs[0].Head, &depositor.progress)
 		}
 		share.Phases, share.Omitted = s.keptPhases()
 		// A rank that comes without its counter file may have asked a keeper before, which died as it answered.
@@ -161,7 +148,7 @@ func (s *spool) write(members []*member, last bool) {
 		}
 	}
 	if last {
-		s.release(err == nil)
+		s.releaseBackups(err == nil)
 	}
 	switch {
 	case s.hasSwept:
@@ -172,20 +159,21 @@ func (s *spool) write(members []*member, last bool) {
 	}
 }
 
-func (s *spool) release(isSafe bool) {
+// releaseBackups unlocks them, and removes them if the job's record is safe.
+func (s *spool) releaseBackups(isSafe bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, p := range s.pledges {
+	for _, b := range s.backups {
 		if isSafe {
-			_ = os.Remove(filepath.Join(pathOf(p.dir), p.name)) // if it stays, the next keeper finds its record
+			_ = os.Remove(filepath.Join(pathOf(b.dir), b.name)) // if it stays, the next keeper finds its record
 		}
-		closeAll([]*os.File{p.locked})
+		closeAll(b.locked)
 	}
-	s.pledges = nil
+	s.backups = nil
 }
 
-// sweep deposits what earlier jobs on this host have left for the same spool, until so long after
-// the end of the keeper's own job. While that runs, it leaves it out.
+// sweep deposits what earlier jobs on this host have left for the same spool. It skips the
+// running job, and gives up once the keeper's own job has been over for longer than overtime.
 func (s *spool) sweep(running *prof.Profile, spoolWorks bool, overtime time.Duration) {
 	s.hasSwept = true
 	var left []*leftover.Job
@@ -197,7 +185,7 @@ func (s *spool) sweep(running *prof.Profile, spoolWorks bool, overtime time.Dura
 			s.hasSwept = false
 			return
 		}
-		if !spoolWorks || job.Spool.Folder != s.folder {
+		if !spoolWorks || job.Spool.Folder != s.Folder {
 			left = append(left, job)
 		} else if err := job.Deposit(&depositor.progress, false); err != nil && !errors.Is(err, leftover.ErrInUse) {
 			left = append(left, job)

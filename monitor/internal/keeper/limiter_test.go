@@ -4,15 +4,17 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+
+	"golang.org/x/sync/semaphore"
 )
 
 func TestLargeProfileIsMadeAlone(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		turns := turns{seats: make(chan struct{}, maxWriters)}
-		endFirst, endSecond := turns.take(1000), turns.take(1000)
+		l := limiter{semaphore.NewWeighted(maxWriters)}
+		endFirst, endSecond := l.acquire(1000), l.acquire(1000)
 		var began atomic.Bool
 		go func() {
-			defer turns.take(1 << 30)()
+			defer l.acquire(1 << 30)()
 			began.Store(true)
 		}()
 		for _, end := range []func(){endFirst, endSecond} {
@@ -27,18 +29,19 @@ func TestLargeProfileIsMadeAlone(t *testing.T) {
 	})
 }
 
-func TestStoppedSenderGivesUpItsTurn(t *testing.T) {
+func TestStoppedSenderLetsOthersPass(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		turns, resumed := turns{seats: make(chan struct{}, maxWriters)}, make(chan error)
+		l, resumed := limiter{semaphore.NewWeighted(maxWriters)}, make(chan error)
 		go func() {
-			end, _ := turns.takeToReceive(1<<30, make(chan struct{}), resumed)
+			end, _ := l.acquireAndReceive(1<<30, make(chan struct{}), resumed)
 			end()
 		}()
 		synctest.Wait()
-		end := turns.take(1000)
-		if seated := len(turns.seats); seated != 1 {
-			t.Errorf("%d seats are taken", seated)
+		end := l.acquire(1000)
+		if !l.writers.TryAcquire(maxWriters - 1) {
+			t.Fatal("the stopped sender still takes room")
 		}
+		l.writers.Release(maxWriters - 1)
 		end()
 		close(resumed)
 	})

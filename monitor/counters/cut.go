@@ -1,0 +1,167 @@
+package counters
+
+import (
+	"fmt"
+	"path/filepath"
+	"sync/atomic"
+	"time"
+	"unsafe"
+
+	"gomon/monitor/prof"
+)
+
+// Cut is a keeper's attempt to end the open phase of a live file, in three steps: Read, Profile
+// and Commit. The rank may end the phase itself at any moment; layout.h says how both can.
+type Cut struct {
+	Ticks uint64 // how many periods of GOMON_INTERVAL had ended when the phase began
+
+	file           *LiveFile
+	state          uint64
+	slot, nextSlot int
+	data           []byte
+	open           openPhaseRecord
+	next           phaseStart
+}
+
+// BeginCut returns nil while the rank is ending the phase, and once it has finished.
+func (f *LiveFile) BeginCut() *Cut {
+	state := f.state()
+	slot := int(state & stateSlot)
+	if state&stateHeld != 0 || slot >= len(f.open.Starts) {
+		return nil
+	}
+	c := &Cut{file: f, state: state, slot: slot, nextSlot: slot%2 + 1}
+	f.access(func() { c.Ticks = f.open.Starts[slot].Ticks })
+	return c
+}
+
+// Read copies the counters, and reports whether the phase is still open.
+func (c *Cut) Read() (isOpen bool, err error) {
+	c.data, _, err = readUsed(c.file.File)
+	c.file.access(func() { c.open = *c.file.open })
+	return c.file.state() == c.state, err
+}
+
+// Profile returns the phase, and writes the baseline of the next. It takes the phase's end by the wall clock and the monotonic one.
+func (c *Cut) Profile(end time.Time, uptime time.Duration) (*prof.Profile, error) {
+	start := c.open.Starts[c.slot]
+	_, record := firstRecord(c.data, recordTimer)
+	timer := view[timerRecord](record)
+	c.next = phaseStart{Time: end.UnixNano(), Pauses: c.open.Pauses, Lapses: timer.Lapses}
+	timer.Lapses.Stopped -= start.Lapses.Stopped
+	timer.Lapses.Unseen -= start.Lapses.Unseen
+	if err := c.subtractBaselines(int64(uptime) - c.next.Lapses.Stopped); err != nil {
+		return nil, err
+	}
+	p, err := Decode(c.data)
+	if err != nil {
+		return nil, err
+	}
+
+	// The counts are the phase's, but the rest still describes the run so far.
+	run, index := p.Phase.End.Sub(p.Phase.Begin), int(c.state/stateIndex)
+	p.Phase = prof.Phase{
+		Index: index, Prefix: numberedPrefix(p.Phase.Prefix, index), Name: firstStrings(c.open.Name[:], 1)[0],
+		Flags: p.Phase.Flags&^(prof.CutShort|prof.Paused|prof.WireIncomplete) | prof.Numbered,
+		Begin: timeOf(start.Time), End: timeOf(c.next.Time),
+	}
+	if start.Pauses%2 == 1 || start.Pauses != c.open.Pauses {
+		p.Phase.Flags |= prof.Paused
+	}
+	if t := p.Timing; t != nil {
+		leftOut := run - t.Wall // MPI_Finalize, and suspensions
+		t.Wall = max(p.Phase.End.Sub(p.Phase.Begin)-leftOut, 0)
+		t.MPI = min(t.MPI, t.Wall)
+	}
+	return p, nil
+}
+
+// Commit opens the phase that comes so many periods later. It reports false if the rank has ended this one first.
+func (c *Cut) Commit(periods uint64) (done bool) {
+	c.next.Ticks = c.Ticks + periods
+	c.file.access(func() {
+		c.file.open.Starts[c.nextSlot] = c.next
+		done = atomic.CompareAndSwapUint64(&c.file.open.State, c.state, (c.state/stateIndex+periods)*stateIndex|uint64(c.nextSlot))
+	})
+	return done
+}
+
+// numberedPrefix mirrors the function of that name in monitor/phase.c.
+func numberedPrefix(output string, index int) string {
+	if dir, name := filepath.Split(output); name == "output" {
+		return fmt.Sprint(dir, "phase_", index)
+	}
+	return fmt.Sprint(output, "_phase_", index)
+}
+
+// baseline is one slot of a baseline record.
+type baseline [cellsPerBlock][2]uint64
+
+// subtractBaselines leaves in the copied cells what they gained in the phase, and writes
+// what they hold now to the file's next slot. Now is by the rank's stopwatch.
+func (c *Cut) subtractBaselines(now int64) error {
+	var comms, sites uint32
+	inCall := map[[2]uint32]uint64{} // ns, by thread and site
+	if err := eachRecord(c.data, func(kind uint32, offset int, record []byte) error {
+		switch kind {
+		case recordComm:
+			comms++
+		case recordSite:
+			sites++
+		case recordThread:
+			thread := view[threadRecord](record)
+			inCall[[2]uint32{thread.Number, thread.Site}] = c.file.timeInOpenCall(thread, offset, now)
+			thread.Site, thread.Since = 0, now // its time up to now goes into the cell
+			thread.Last = 0                    // a phase has no state
+		}
+		return nil
+	}); err != nil {
+		return err
+	}
+	var slots []baseline
+	var slotsAt int
+	return eachRecord(c.data, func(kind uint32, offset int, record []byte) (err error) {
+		if kind == recordBaseline {
+			slots, slotsAt = arrayAfter[[baselineHeadSize]byte, baseline](record), offset+baselineHeadSize
+		}
+		if kind != recordCells {
+			return nil
+		}
+		cells := arrayAfter[cellsRecord, storedCell](record)
+		if len(cells) < cellsPerBlock || len(slots) < len(c.open.Starts) {
+			return errDamaged
+		}
+		next := slots[c.slot]
+		for i, old := range next {
+			cell, oldCount, oldAmount := unpack(&cells[i]), old[volumeMsgs], old[volumeBytes]
+			gained := cell.count > oldCount && cell.amount >= oldAmount
+			if cell.kind == cellTime { // as read_gain in snapshot.c has it
+				cell.amount = max(cell.amount+inCall[[2]uint32{uint32(cell.peer), cell.function}], oldAmount)
+				gained = cell.count > oldCount || cell.count == oldCount && cell.amount > oldAmount
+			}
+			// A cell can be newer than the last record that was read. It waits for a later phase.
+			if !gained || cell.comm == 0 || uint32(cell.comm) > comms || cell.function > siteBit|sites {
+				cells[i].Volume = [2]uint64{}
+				continue
+			}
+			next[i] = [2]uint64{volumeMsgs: cell.count, volumeBytes: cell.amount}
+			cells[i].Volume = [2]uint64{volumeMsgs: cell.count - oldCount, volumeBytes: cell.amount - oldAmount}
+		}
+		if next != slots[c.nextSlot] {
+			_, err = c.file.File.WriteAt(bytesOf(&next), int64(slotsAt+c.nextSlot*int(unsafe.Sizeof(next))))
+		}
+		return err
+	})
+}
+
+// timeInOpenCall is 0 if the call has ended since the record was read: its cell may have its time already.
+func (f *LiveFile) timeInOpenCall(read *threadRecord, offset int, now int64) uint64 {
+	var again threadRecord
+	if read.Site == 0 {
+		return 0
+	}
+	if _, err := f.File.ReadAt(bytesOf(&again), int64(offset)); err != nil || again != *read {
+		return 0
+	}
+	return uint64(max(now-read.Since, 0))
+}
