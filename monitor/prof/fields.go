@@ -145,6 +145,21 @@ func (f *fields) below(what string, n uint64, limit int) int {
 	return int(n)
 }
 
+// keywords holds the words that stand for a field's negative values, each at the negated value.
+type keywords []string
+
+func (k keywords) format(number int) string {
+	if number < 0 && -number < len(k) && k[-number] != "" {
+		return k[-number]
+	}
+	return strconv.Itoa(number)
+}
+
+func (k keywords) parse(word []byte) (number int, found bool) {
+	index := slices.Index(k, string(word))
+	return -index, index > 0
+}
+
 // volume reads the "N bytes N msgs sent" of a standard line.
 func (f *fields) volume() (v Volume) {
 	v.Bytes = f.number("bytes")

@@ -59,7 +59,7 @@ const (
 	HigherPeers = -3 // likewise, every member after this rank
 )
 
-var peerNames = map[int]string{Foreign: "foreign", AllPeers: "all", HigherPeers: "higher"}
+var peerNames = keywords{-Foreign: "foreign", -AllPeers: "all", -HigherPeers: "higher"}
 
 // Volume is an amount of traffic.
 type Volume struct{ Bytes, Msgs uint64 }

@@ -2,14 +2,14 @@ package prof
 
 import "time"
 
-// Process identifies one life of a rank.
+// Process identifies a rank's process, among those of all runs.
 type Process struct {
 	Rank, PID int
 	Host      string
 	Start     int64 // microseconds since 1970
 }
 
-// Process returns the life of a rank that the profile comes from.
+// Process returns the process that the profile comes from.
 func (p *Profile) Process() Process {
 	return Process{p.Rank, p.Run.PID, p.Run.Host, p.Run.Start.UnixMicro()}
 }

@@ -17,14 +17,13 @@ func scanLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	if end < 0 {
 		end = len(data)
 	}
-	if cr := bytes.IndexByte(data[:end], '\r'); cr >= 0 {
+	line = data[:end]
+	if cr := bytes.IndexByte(line, '\r'); cr >= 0 {
 		// Passing through a terminal can turn CRLF into CRCRLF.
 		if rest := bytes.TrimLeft(data[cr:end], "\r"); len(rest) > 0 {
 			return end - len(rest), data[:cr], nil
 		}
 		line = data[:cr]
-	} else {
-		line = data[:end]
 	}
 	switch {
 	case end < len(data):

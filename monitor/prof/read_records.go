@@ -229,18 +229,17 @@ func (d *draft) readClass(f *fields) {
 	}
 }
 
-func (d *draft) readFlow(kind Kind, f *fields) {
-	flow := Flow{Kind: kind, Comm: f.commID()}
-	switch peer := f.word(); string(peer) {
-	case "foreign":
-		flow.Peer = Foreign
-	case "all":
-		flow.Peer = AllPeers
-	case "higher":
-		flow.Peer = HigherPeers
-	default:
-		flow.Peer = f.toRank("peer", peer, d.Run.Size)
+// peer reads a world rank, or one of the names.
+func (d *draft) peer(f *fields, names keywords) int {
+	word := f.word()
+	if number, found := names.parse(word); found {
+		return number
 	}
+	return f.toRank("peer", word, d.Run.Size)
+}
+
+func (d *draft) readFlow(kind Kind, f *fields) {
+	flow := Flow{Kind: kind, Comm: f.commID(), Peer: d.peer(f, peerNames)}
 	flow.Dir = Direction(f.oneOf("in or out", directionNames[:]))
 	flow.Volume = Volume{Bytes: f.number("bytes"), Msgs: f.number("messages")}
 	flow.Sizes = f.sparseHistogram()
@@ -248,7 +247,7 @@ func (d *draft) readFlow(kind Kind, f *fields) {
 		d.declared(flow.Comm, f)
 	}
 	if flow.Uniform() && kind != Coll {
-		f.fail("only a collective can have the peer %q", peerNames[flow.Peer])
+		f.fail("only a collective can have the peer %q", peerNames.format(flow.Peer))
 	}
 	if f.err == nil {
 		d.Flows = appendExpecting(d.Flows, flow, d.work.flows)

@@ -17,7 +17,7 @@ type Row struct {
 // Foreign peers have no row.
 func (p *Profile) Rows() []Row { return p.rowsIn(nil) }
 
-// rowsIn is Rows, in the room of some that are no longer needed.
+// rowsIn is Rows, but reuses the memory of a slice.
 func (p *Profile) rowsIn(room []Row) []Row {
 	rows := slices.Grow(room[:0], len(p.Flows))
 	for i := range p.Flows {

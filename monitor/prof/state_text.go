@@ -3,23 +3,13 @@ package prof
 import (
 	"fmt"
 	"math"
-	"strconv"
 )
 
-var awaitPeerNames = map[int]string{Foreign: "foreign", AnyPeer: "any"}
-
-// named writes a number, or the name that it has in its place.
-func named(number int, names map[int]string) string {
-	if name, found := names[number]; found {
-		return name
-	}
-	return strconv.Itoa(number)
-}
-
 var (
-	tagNames  = map[int]string{AnyTag: "any"}
-	siteNames = map[int]string{NoSite: "-"}
-	yesOrNo   = []string{"no", "yes"}
+	awaitPeerNames = keywords{-Foreign: "foreign", -AnyPeer: "any"}
+	tagNames       = keywords{-AnyTag: "any"}
+	siteNames      = keywords{-NoSite: "-"}
+	yesOrNo        = []string{"no", "yes"}
 )
 
 func yes(holds bool) string {
@@ -31,7 +21,7 @@ func yes(holds bool) string {
 
 func (w *writer) awaits(name string, list []Await) {
 	for _, a := range list {
-		w.record(name, "%s\t%s\t%s\t%s\t%s", a.Kind, a.Comm, named(a.Peer, awaitPeerNames), named(a.Tag, tagNames), named(a.Site, siteNames))
+		w.record(name, "%s\t%s\t%s\t%s\t%s", a.Kind, a.Comm, awaitPeerNames.format(a.Peer), tagNames.format(a.Tag), siteNames.format(a.Site))
 	}
 }
 
@@ -42,10 +32,10 @@ func (w *writer) state(s *State) {
 		w.awaits("await", t.Awaits)
 	}
 	for _, p := range s.Posted {
-		w.record("posted", "%s\t%s\t%d", p.Comm, named(p.Peer, awaitPeerNames), p.Count)
+		w.record("posted", "%s\t%s\t%d", p.Comm, awaitPeerNames.format(p.Peer), p.Count)
 	}
 	for _, c := range s.Collectives {
-		w.record("collective", "%s\t%d\t%s\t%d", c.Comm, c.Count, named(c.Site, siteNames), c.Fences)
+		w.record("collective", "%s\t%d\t%s\t%d", c.Comm, c.Count, siteNames.format(c.Site), c.Fences)
 	}
 	w.awaits("sent", s.LastSent)
 	w.awaits("locked", s.Locks)
@@ -61,14 +51,10 @@ var stateReaders = map[string]func(*draft, *fields){
 func (f *fields) yes() bool { return f.oneOf("yes or no", yesOrNo) == 1 }
 
 // numberOr reads a number below a limit, or one of the names.
-func (f *fields) numberOr(what string, limit int, names map[int]string) int {
+func (f *fields) numberOr(what string, limit int, names keywords) int {
 	word := f.word()
-	if len(word) == 0 || word[0] > '9' || word[0] == '-' {
-		for number, name := range names {
-			if name == string(word) {
-				return number
-			}
-		}
+	if number, found := names.parse(word); found {
+		return number
 	}
 	number := f.toNumber(what, word)
 	if number >= uint64(limit) {

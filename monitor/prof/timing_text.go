@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-var waitPeerNames = map[int]string{Foreign: "foreign", AllPeers: "all", UnknownPeer: "unknown", AnyPeer: "any"}
+var waitPeerNames = keywords{-Foreign: "foreign", -AllPeers: "all", -UnknownPeer: "unknown", -AnyPeer: "any"}
 
 func (a Address) appendTo(text []byte) []byte {
 	if a.Object == NoObject {
@@ -40,9 +40,9 @@ func (w *writer) timing(t *Timing) {
 		w.record("stack", "%d\t%d%s", s.Site, s.Time, frames)
 	}
 	for _, wait := range t.Waits {
-		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, named(wait.Peer, waitPeerNames), wait.Time)
+		w.record("wait", "%d\t%s\t%s\t%s\t%d", wait.Site, wait.Kind, wait.Comm, waitPeerNames.format(wait.Peer), wait.Time)
 		for _, c := range wait.Candidates {
-			w.record("candidate", "%d\t%s\t%s\t%d", wait.Site, c.Comm, named(c.Peer, waitPeerNames), c.Time)
+			w.record("candidate", "%d\t%s\t%s\t%d", wait.Site, c.Comm, waitPeerNames.format(c.Peer), c.Time)
 		}
 	}
 	for _, a := range t.Arrivals {
@@ -162,22 +162,17 @@ func (d *draft) readStack(f *fields) {
 	}
 }
 
-func (d *draft) waitPeer(f *fields, comm CommID, word []byte) int {
-	switch string(word) {
-	case "foreign":
-		return Foreign
-	case "unknown":
-		return UnknownPeer
-	case "all":
+func (d *draft) waitPeer(f *fields, comm CommID) int {
+	peer := d.peer(f, waitPeerNames[:-AnyPeer]) // only a candidate can be AnyPeer
+	if peer == AllPeers {
 		d.declared(comm, f)
-		return AllPeers
 	}
-	return f.toRank("peer", word, d.Run.Size)
+	return peer
 }
 
 func (d *draft) readWait(f *fields) {
 	w := Wait{Site: d.site(f), Kind: Kind(f.oneOf("p2p, rma or coll", kindNames[:Internal])), Comm: f.commID()}
-	w.Peer = d.waitPeer(f, w.Comm, f.word())
+	w.Peer = d.waitPeer(f, w.Comm)
 	if isCollective := w.Kind == Coll && w.Peer != UnknownPeer; f.err == nil && isCollective != (w.Peer == AllPeers) {
 		f.fail("only a collective waits for all, and it waits for no single rank")
 	}
@@ -188,8 +183,8 @@ func (d *draft) readWait(f *fields) {
 
 func (d *draft) readCandidate(f *fields) {
 	site, c := d.site(f), Candidate{Comm: f.commID(), Peer: AnyPeer}
-	if peer := f.word(); string(peer) != "any" {
-		c.Peer = d.waitPeer(f, c.Comm, peer)
+	if !f.skip("any") {
+		c.Peer = d.waitPeer(f, c.Comm)
 	}
 	if c.Time = f.duration("time"); f.err != nil {
 		return

@@ -7,7 +7,7 @@ import (
 
 const bufferSize = 64 << 10
 
-// workspace passes from one reader to the next. A run has a file per rank, most far
+// workspace is the memory that one reader leaves to the next. A run has a file per rank, most far
 // smaller than the buffer, and each much like the one before.
 type workspace struct {
 	buffer   [bufferSize]byte
@@ -45,7 +45,7 @@ func (w *workspace) sharedMeasure(m Measure) *Measure {
 	return known
 }
 
-// newDraft takes over the room of the last one.
+// newDraft reuses the last draft's memory.
 func (w *workspace) newDraft(p *Profile, offset int) *draft {
 	d := w.spare
 	if w.spare = nil; d == nil {

@@ -135,12 +135,8 @@ func (w *writer) details() {
 		}
 	}
 	for _, f := range w.p.Flows {
-		peer, special := peerNames[f.Peer]
-		if !special {
-			peer = strconv.Itoa(f.Peer)
-		}
 		w.record(f.Kind.String(), "%s\t%s\t%s\t%d\t%d\t%s",
-			f.Comm, peer, directionNames[f.Dir], f.Bytes, f.Msgs, sparse(f.Sizes))
+			f.Comm, peerNames.format(f.Peer), directionNames[f.Dir], f.Bytes, f.Msgs, sparse(f.Sizes))
 	}
 	for _, c := range w.p.Calls {
 		w.record("call", "%s\t%d\t%d", c.Function, c.Bytes, c.Calls)
