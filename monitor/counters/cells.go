@@ -83,7 +83,7 @@ func (s *sums) addCell(c *cell) error {
 	case c.kind == 0:
 		return errors.New("a counter has no kind")
 	case !isTraffic && !isTime && !isState: // of a later release
-	case isNewer && s.excuseUnknownComm():
+	case isNewer && s.excuseNewerCell():
 	case isTraffic:
 		return s.addTrafficCell(c, meaning)
 	case isTime:
@@ -94,10 +94,10 @@ func (s *sums) addCell(c *cell) error {
 	return nil
 }
 
-// excuseUnknownComm reports whether a cell may be newer than the last communicator
+// excuseNewerCell reports whether a cell may be newer than the last communicator
 // or site of the file. The next reading of a live file has both. Otherwise the file could
 // not grow, or its rank died before it published the record, and the counts are lost.
-func (s *sums) excuseUnknownComm() bool {
+func (s *sums) excuseNewerCell() bool {
 	flags := &s.profile.Phase.Flags
 	if !s.live && *flags&prof.CutShort != 0 {
 		*flags |= prof.Lossy

@@ -18,13 +18,13 @@ import (
 
 // Deposit writes one host's part of a job to a spool.
 type Deposit struct {
-	spool, key string
-	size       int // of the world
-	progress   *Progress
-	part       part
-	written    bool              // the spool may have an open part
-	hasLooked  bool              // for the open part of a keeper that died
-	inherited  []*packed.Profile // the profiles in that part
+	spool, key  string
+	size        int // of the world
+	progress    *Progress
+	part        part
+	written     bool              // the spool may have an open part
+	hasSearched bool              // for the open part of a keeper that died
+	inherited   []*packed.Profile // the profiles in that part
 }
 
 // NewDeposit touches no file. The profile is of any of the keeper's ranks.
@@ -73,8 +73,8 @@ func (d *Deposit) inHome(do func(home) error) error {
 }
 
 func (d *Deposit) put(home home, s Share, isLast bool) error {
-	if !d.hasLooked {
-		d.hasLooked = true
+	if !d.hasSearched {
+		d.hasSearched = true
 		if left, profiles, ok := d.findPart(home, processesOf(s.Runs), false); ok {
 			d.part, d.written, d.inherited = left, true, profiles
 		}

@@ -67,9 +67,8 @@ func Walk(spool string) iter.Seq2[Entry, error] {
 		}
 		defer release(dir)
 		w := walker{spool: spool, yield: yield, joined: map[owned]bool{}, parts: map[owned]map[string]Entry{}}
-		if w.walk(dir, "", maxDepth) {
-			w.yieldParts()
-		}
+		w.walk(dir, "", maxDepth)
+		w.yieldParts()
 	}
 }
 
@@ -79,64 +78,62 @@ type owned struct {
 }
 
 type walker struct {
-	spool  string
-	yield  func(Entry, error) bool
-	joined map[owned]bool             // by day and name
-	parts  map[owned]map[string]Entry // by key, then by name
+	spool   string
+	yield   func(Entry, error) bool
+	stopped bool
+	joined  map[owned]bool             // by day and name
+	parts   map[owned]map[string]Entry // by key, then by name
 }
 
-func (w *walker) walk(dir *os.File, at string, depth int) bool {
+// emit yields, unless the caller has left its loop.
+func (w *walker) emit(e Entry, err error) { w.stopped = w.stopped || !w.yield(e, err) }
+
+func (w *walker) walk(dir *os.File, at string, depth int) {
 	names, err := namesIn(dir)
-	if !w.report(err) {
-		return false
-	}
+	w.report(err)
 	// Parts come first: those that are joined meanwhile are then found as a file.
 	if i := slices.Index(names, partsFolder); i > 0 {
 		names[0], names[i] = names[i], names[0]
 	}
 	for _, name := range names {
+		if w.stopped {
+			return
+		}
 		var info unix.Stat_t
-		goOn := true
+		below := path.Join(at, name)
 		switch err := unix.Fstatat(int(dir.Fd()), name, &info, unix.AT_SYMLINK_NOFOLLOW); {
 		case err != nil:
-			goOn = w.report(&fs.PathError{Op: "stat", Path: filepath.Join(dir.Name(), name), Err: err})
+			w.report(&fs.PathError{Op: "stat", Path: filepath.Join(dir.Name(), name), Err: err})
 		case info.Mode&unix.S_IFMT == unix.S_IFDIR && depth > 0:
-			goOn = w.enter(dir, path.Join(at, name), depth-1)
+			folder, err := openFolder(dir, name)
+			if w.report(err); err == nil {
+				w.walk(folder, below, depth-1)
+				release(folder)
+			}
 		case info.Mode&unix.S_IFMT == unix.S_IFREG && strings.HasSuffix(name, Extension):
-			file := path.Join(at, name)
-			goOn = w.found(dir.Name(), name, Entry{filepath.Join(w.spool, file), int(info.Uid), info.Size, time.Unix(info.Mtim.Unix()), w.spool, []string{file}})
-		}
-		if !goOn {
-			return false
+			w.found(dir.Name(), name, Entry{filepath.Join(w.spool, below), int(info.Uid), info.Size, time.Unix(info.Mtim.Unix()), w.spool, []string{below}})
 		}
 	}
-	return true
 }
 
-func (w *walker) enter(parent *os.File, at string, depth int) bool {
-	dir, err := openFolder(parent, path.Base(at))
-	if err != nil {
-		return w.report(err)
+// report leaves out what was removed during the walk.
+func (w *walker) report(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		w.emit(Entry{}, err)
 	}
-	defer release(dir)
-	return w.walk(dir, at, depth)
 }
 
-func (w *walker) report(err error) bool {
-	return err == nil || errors.Is(err, fs.ErrNotExist) || w.yield(Entry{}, err)
-}
-
-func (w *walker) found(dir, name string, e Entry) bool {
+func (w *walker) found(dir, name string, e Entry) {
 	if filepath.Base(filepath.Dir(dir)) == partsFolder {
 		key := owned{e.UID, filepath.Base(dir)}
 		if w.parts[key] == nil {
 			w.parts[key] = map[string]Entry{}
 		}
 		w.parts[key][name] = e
-		return true
+		return
 	}
 	w.joined[owned{e.UID, filepath.Base(dir) + "/" + name}] = true
-	return w.yield(e, nil)
+	w.emit(e, nil)
 }
 
 func (w *walker) yieldParts() {
@@ -163,8 +160,6 @@ func (w *walker) yieldParts() {
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	for _, e := range entries {
-		if !w.yield(e, nil) {
-			return
-		}
+		w.emit(e, nil)
 	}
 }

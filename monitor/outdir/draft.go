@@ -89,20 +89,20 @@ func (d *draft) link(path string) error {
 	return nil
 }
 
-// take links the draft to path. If a file is there, contest decides what to do, under that file's lock.
-func (d *draft) take(path string, contest func(holder *file) (stored bool, err error)) (stored bool, err error) {
+// take links the draft to path. If a file is there, resolve decides what to do, under that file's lock.
+func (d *draft) take(path string, resolve func(holder *file) (stored bool, err error)) (stored bool, err error) {
 	for range 100 { // bounded, as a dangling symlink can be neither linked over nor opened
 		if err := d.link(path); !errors.Is(err, fs.ErrExist) {
 			return err == nil, err
 		}
-		contested := false
-		err = holding(path, func(holder *file) (err error) {
-			contested = true
-			stored, err = contest(holder)
+		resolved := false
+		err = withLock(path, func(holder *file) (err error) {
+			resolved = true
+			stored, err = resolve(holder)
 			return err
 		})
 		switch {
-		case contested:
+		case resolved:
 			return stored, err
 		case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EWOULDBLOCK):
 			return false, nil

@@ -101,17 +101,17 @@ func isLocked(path string) bool {
 	return live
 }
 
-// lockPatience bounds the wait for a writer that was stopped while it held a lock.
-const lockPatience = 2 * time.Second
+// lockTimeout bounds the wait for a writer that was stopped while it held a lock.
+const lockTimeout = 2 * time.Second
 
-// holding calls act while no other writer can take the name from the file at path.
+// withLock calls act while no other writer can take the name from the file at path.
 // It fails with fs.ErrNotExist if that file went meanwhile, and with EWOULDBLOCK
 // if another keeps the lock. Where there are no locks it goes on without.
-func holding(path string, act func(*file) error) error {
+func withLock(path string, act func(*file) error) error {
 	// NFS locks only what is open for writing. A lock on a counter file would make its rank look alive.
 	if lock, err := os.OpenFile(path, os.O_RDWR|syscall.O_NONBLOCK, 0); err == nil {
 		defer lock.Close() //nolint:errcheck // not written to
-		for end := time.Now().Add(lockPatience); !strings.HasSuffix(path, counters.Extension); time.Sleep(time.Millisecond) {
+		for end := time.Now().Add(lockTimeout); !strings.HasSuffix(path, counters.Extension); time.Sleep(time.Millisecond) {
 			if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); !errors.Is(err, syscall.EWOULDBLOCK) {
 				break
 			} else if time.Now().After(end) {

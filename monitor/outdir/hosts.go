@@ -92,7 +92,7 @@ func (s *survey) clearHosts(t Target, p *prof.Profile) {
 				_ = os.MkdirAll(folder, 0o777) // if this fails, so does the move
 				if moveToFree(f.Path, filepath.Join(folder, name.String())) == nil {
 					for _, left := range f.Profiles {
-						s.enter(t, folder, left)
+						s.addToIndex(t, folder, left)
 					}
 				}
 			}

@@ -32,8 +32,8 @@ func (t Target) index(kind string) string {
 // startOf sorts as the time does.
 func startOf(p *prof.Profile) string { return fmt.Sprintf("%016x", uint64(p.Run.Start.UnixMicro())) }
 
-// enter adds a run to the index if p, which has moved to folder, is of its rank 0.
-func (s *survey) enter(t Target, folder string, p *prof.Profile) {
+// addToIndex adds a run if p, which has moved to folder, is of its rank 0.
+func (s *survey) addToIndex(t Target, folder string, p *prof.Profile) {
 	if p.Rank == 0 {
 		kind := kindOf(p, t.Output)
 		s.grown[kind] = true

@@ -14,7 +14,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// survey is what a run found in a folder when it first stored a profile there.
+// survey is the listing of a folder that a run makes when it first stores a profile there.
 //
 // Each rank clears away the earlier files of its own number, and rank 0 those of
 // ranks that the run lacks. So one host may still be reading an earlier run's files
@@ -22,17 +22,17 @@ import (
 type survey struct {
 	ranks map[int]prof.Process // those that have stored; under the Writer's lock
 
-	mu      sync.Mutex
-	key     runKey
-	start   time.Time
-	entries map[string]map[int][]entry // by stem and rank, the whole run last
-	judged  map[string]bool            // by stem
-	cleared map[share]*sync.Once
-	running map[string]bool // the counter files that are locked, as liveName has them
-	runs    map[runKey]*earlierRun
-	grown   map[string]bool // the kinds that are yet to be pruned
+	mu         sync.Mutex
+	key        runKey
+	start      time.Time
+	entries    map[string]map[int][]entry // by stem and rank, the whole run last
+	classified map[string]bool            // by stem
+	cleared    map[share]*sync.Once
+	running    map[string]bool // the counter files that are locked, as liveName has them
+	runs       map[runKey]*earlierRun
+	grown      map[string]bool // the kinds of run (see kindOf) that are yet to be pruned
 
-	hostFiles []hostfile.Name // those that are yet to be judged
+	hostFiles []hostfile.Name // those that are yet to be classified
 }
 
 type surveyKey struct {
@@ -63,7 +63,7 @@ func (w *Writer) survey(t Target, p *prof.Profile, start time.Time) (*survey, er
 		}
 	}
 	if s == nil {
-		s = &survey{key: key.run, start: start, ranks: map[int]prof.Process{}, judged: map[string]bool{},
+		s = &survey{key: key.run, start: start, ranks: map[int]prof.Process{}, classified: map[string]bool{},
 			cleared: map[share]*sync.Once{}, running: map[string]bool{}, runs: map[runKey]*earlierRun{}, grown: map[string]bool{}}
 		if w.surveys == nil {
 			w.surveys = map[surveyKey]*survey{}
@@ -83,7 +83,7 @@ func (s *survey) makeRoom(t Target, p *prof.Profile) {
 		stems = []string{t.Output, stem}
 	}
 	for _, stem := range stems {
-		s.judge(t, stem, p).Do(func() {
+		s.classify(t, stem, p).Do(func() {
 			if stem == t.Output {
 				s.clearHosts(t, p)
 			}
@@ -117,16 +117,16 @@ func (s *survey) finishMove(t Target, stem string, p *prof.Profile, run *earlier
 	}
 }
 
-// judge finds out which runs the files of a stem are of, and which of them have ended.
+// classify finds out which runs the files of a stem are of, and which of them have ended.
 // It reads a rank's whole-run files and its last phase only, since every host does this.
-func (s *survey) judge(t Target, stem string, p *prof.Profile) (clearing *sync.Once) {
+func (s *survey) classify(t Target, stem string, p *prof.Profile) (clearing *sync.Once) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.entries == nil {
 		s.list(t)
 	}
-	if !s.judged[stem] {
-		s.judged[stem] = true
+	if !s.classified[stem] {
+		s.classified[stem] = true
 		for _, entries := range s.entries[stem] {
 			for _, e := range slices.Backward(entries) {
 				if f, err := describe(t.path(e.name)); err == nil && e.fits(f) {
@@ -219,7 +219,7 @@ func (s *survey) note(f *file) *earlierRun {
 // of only one. It returns the runs whose folders below earlier/ it was the first to make.
 func (s *survey) clear(t Target, entries []entry, p *prof.Profile, only *earlierRun) (begun []*earlierRun) {
 	for _, e := range entries {
-		_ = holding(t.path(e.name), func(f *file) error {
+		_ = withLock(t.path(e.name), func(f *file) error {
 			if !e.fits(f) || sameProcess(f.Profile, p) {
 				return nil
 			}
@@ -245,7 +245,7 @@ func (s *survey) clear(t Target, entries []entry, p *prof.Profile, only *earlier
 			}
 			s.mu.Lock()
 			defer s.mu.Unlock()
-			s.enter(t, folder, f.Profile)
+			s.addToIndex(t, folder, f.Profile)
 			return nil
 		})
 	}

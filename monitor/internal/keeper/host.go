@@ -1,10 +1,8 @@
 package keeper
 
 import (
-	"maps"
 	"os"
 	"os/signal"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -233,13 +231,12 @@ func (k *keeper) publishOnSIGTERM() {
 	signal.Notify(signals, syscall.SIGTERM)
 	for range signals {
 		k.mu.Lock()
-		hosts := slices.Collect(maps.Values(k.hosts))
-		k.mu.Unlock()
-		for _, h := range hosts {
+		for _, h := range k.hosts {
 			h.mu.Lock()
 			h.terminated = time.Now()
 			h.mu.Unlock()
 			h.publishNow()
 		}
+		k.mu.Unlock()
 	}
 }
