@@ -17,8 +17,8 @@ import (
 	"gomon/aggregate/internal/analysis/survey"
 	"gomon/aggregate/internal/spool"
 	"gomon/internal/must"
+	"gomon/internal/packed"
 	"gomon/monitor/jobfile"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

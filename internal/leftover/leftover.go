@@ -15,9 +15,9 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/packed"
 	"gomon/monitor/counters"
 	"gomon/monitor/jobfile"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

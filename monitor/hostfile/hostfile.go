@@ -24,7 +24,7 @@ import (
 	"syscall"
 	"time"
 
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"gomon/internal/fuzztest"
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"gomon/internal/fuzztest"
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

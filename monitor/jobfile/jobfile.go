@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

@@ -15,7 +15,7 @@ import (
 	"gomon/aggregate"
 	"gomon/aggregate/internal/unpack"
 	"gomon/aggregate/load"
-	"gomon/monitor/packed"
+	"gomon/internal/packed"
 	"gomon/monitor/prof"
 )
 

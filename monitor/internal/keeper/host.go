@@ -8,12 +8,12 @@ import (
 	"syscall"
 	"time"
 
+	"gomon/internal/packed"
 	"gomon/internal/probe"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/outdir"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"time"
 
+	"gomon/internal/packed"
 	"gomon/monitor/counters"
 	"gomon/monitor/hostfile"
 	"gomon/monitor/jobfile"
 	"gomon/monitor/outdir"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

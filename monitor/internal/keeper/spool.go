@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"gomon/internal/leftover"
+	"gomon/internal/packed"
 	"gomon/monitor/counters"
 	"gomon/monitor/jobfile"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 )
 

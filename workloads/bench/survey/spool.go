@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"gomon/internal/packed"
 	"gomon/monitor/jobfile"
-	"gomon/monitor/packed"
 	"gomon/monitor/prof"
 	"gomon/workloads/internal/bench"
 )

@@ -28,13 +28,12 @@ func under(path string, roots ...string) bool {
 func TestImportsPointOneWay(t *testing.T) {
 	// The first row that fits a package says all that it may reach outside the standard library.
 	const libraries = "libraries"
-	formats := []string{"gomon/monitor/prof", "gomon/monitor/counters", "gomon/monitor/packed", "gomon/monitor/hostfile",
+	formats := []string{"gomon/monitor/prof", "gomon/monitor/counters", "gomon/monitor/hostfile",
 		"gomon/monitor/jobfile", "gomon/monitor/outdir", "gomon/internal", libraries}
 	andFormats := func(row ...string) []string { return append(row, formats...) }
 	rules := [][]string{
 		{"gomon/monitor/prof"},
 		{"gomon/monitor/counters", "gomon/monitor/prof"},
-		andFormats("gomon/monitor/packed"),
 		andFormats("gomon/monitor/hostfile"),
 		andFormats("gomon/monitor/jobfile"),
 		andFormats("gomon/monitor/outdir"),
