@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -35,40 +36,7 @@ func (c *Cost) Within(rank RankTime) (took, margin time.Duration) {
 	return bounded(c.Time, prof.Margin(c.variance, c.age), cmp.Or(rank.ThreadTime, math.MaxInt64))
 }
 
-// FunctionCost is a rank's calls of one MPI function.
-type FunctionCost struct {
-	Name string
-	Cost
-}
-
-// Functions returns them by name. One that has no site has its counts, and no time.
-func (r Rank) Functions() []*FunctionCost {
-	functions := map[string]*FunctionCost{}
-	named := func(name string) *FunctionCost {
-		if functions[name] == nil {
-			functions[name] = &FunctionCost{Name: name}
-		}
-		return functions[name]
-	}
-	if r.Timed() {
-		for _, p := range r {
-			for i, s := range p.Timing.Sites {
-				named(s.Function).add(p, &p.Timing.Sites[i])
-			}
-		}
-	}
-	for _, p := range r {
-		for _, c := range p.Calls {
-			if f := named(c.Function); !f.Timed {
-				f.Calls += c.Calls
-				f.Bytes += c.Bytes
-			}
-		}
-	}
-	return slices.SortedFunc(maps.Values(functions), func(a, b *FunctionCost) int { return cmp.Compare(a.Name, b.Name) })
-}
-
-// SiteCost is a rank's calls from one return address.
+// SiteCost is a rank's calls from one return address, or of one function.
 type SiteCost struct {
 	Site
 	Cost
@@ -89,21 +57,42 @@ type Address struct {
 }
 
 // Sites returns them by function and address, or nothing if the rank is not Timed.
-func (r Rank) Sites() []*SiteCost {
-	if !r.Timed() {
-		return nil
-	}
-	sites := map[Site]*SiteCost{}
+func (r Rank) Sites() []*SiteCost { return inOrder(r.costs(wholeSite)) }
+
+// Functions returns them by name. One that has no site has its counts, and no time.
+func (r Rank) Functions() []*SiteCost {
+	functions := r.costs(functionOf)
 	for _, p := range r {
-		for i := range p.Timing.Sites {
-			key := SiteOf(p.Timing, i)
-			if sites[key] == nil {
-				sites[key] = &SiteCost{Site: key}
+		for _, c := range p.Calls {
+			if f := group.At(functions, Site{Function: c.Function}); !f.Timed {
+				f.Calls += c.Calls
+				f.Bytes += c.Bytes
 			}
-			sites[key].add(p, &p.Timing.Sites[i])
 		}
 	}
-	return slices.SortedFunc(maps.Values(sites), func(a, b *SiteCost) int {
+	return inOrder(functions)
+}
+
+// costs adds up the sites that have the same key.
+func (r Rank) costs(key func(Site) Site) map[Site]*SiteCost {
+	costs := map[Site]*SiteCost{}
+	if !r.Timed() {
+		return costs
+	}
+	for _, p := range r {
+		for i := range p.Timing.Sites {
+			group.At(costs, key(SiteOf(p.Timing, i))).add(p, &p.Timing.Sites[i])
+		}
+	}
+	return costs
+}
+
+// inOrder gives each cost its site, and sorts them by function and address.
+func inOrder(costs map[Site]*SiteCost) []*SiteCost {
+	for site, cost := range costs {
+		cost.Site = site
+	}
+	return slices.SortedFunc(maps.Values(costs), func(a, b *SiteCost) int {
 		return cmp.Or(cmp.Compare(a.Function, b.Function), cmp.Compare(a.Object.Path, b.Object.Path),
 			cmp.Compare(a.Object.ID, b.Object.ID), cmp.Compare(a.Offset, b.Offset))
 	})
@@ -118,7 +107,7 @@ func (r Rank) SitesWithStacks() []*SiteCost {
 		Site
 		frames string
 	}
-	index, stacks := map[key]int{}, map[Site][]Stack{}
+	index, stacks := map[key]int{}, map[Site]*[]Stack{}
 	for _, p := range r {
 		for _, s := range p.Timing.Stacks {
 			frames := make([]Address, len(s.Frames))
@@ -127,17 +116,15 @@ func (r Rank) SitesWithStacks() []*SiteCost {
 					frames[i] = Address{p.Timing.Objects[a.Object], a.Offset}
 				}
 			}
-			k := key{SiteOf(p.Timing, s.Site), fmt.Sprint(frames)}
-			if _, ok := index[k]; !ok {
-				index[k] = len(stacks[k.Site])
-				stacks[k.Site] = append(stacks[k.Site], Stack{Frames: frames})
-			}
-			stacks[k.Site][index[k]].Time += s.Time
+			site := SiteOf(p.Timing, s.Site)
+			own := group.At(stacks, site)
+			at := group.Index(index, own, key{site, fmt.Sprint(frames)}, Stack{Frames: frames})
+			(*own)[at].Time += s.Time
 		}
 	}
 	sites := r.Sites()
 	for _, s := range sites {
-		s.Stacks = shareOut(s.Time, stacks[s.Site])
+		s.Stacks = shareOut(s.Time, *group.At(stacks, s.Site))
 	}
 	return sites
 }

@@ -50,12 +50,8 @@ func (m *Matrix) spelledOut() []Cell {
 	cells := append(make([]Cell, 0, len(m.cells)+m.implied), m.cells...)
 	for _, f := range m.uniform {
 		for peer := range f.comm.Peers(f.rank, f.peers) {
-			switch {
-			case peer == prof.Foreign:
-			case f.dir == prof.In:
-				cells = append(cells, trafficCell(peer, f.rank, f.Volume))
-			default:
-				cells = append(cells, trafficCell(f.rank, peer, f.Volume))
+			if peer != prof.Foreign {
+				cells = append(cells, FlowCell(f.rank, peer, f.dir, f.Volume))
 			}
 		}
 	}

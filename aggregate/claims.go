@@ -1,6 +1,7 @@
 package aggregate
 
 import (
+	"cmp"
 	"fmt"
 
 	"gomon/monitor/prof"
@@ -48,10 +49,7 @@ func (m *Matrix) CheckMembers() error {
 
 // CheckBins refuses if Fold, Grid or Within would cost far more than the profiles did.
 func (m *Matrix) CheckBins(what string) error {
-	if err := m.Phase.CheckMissing(what, MaxMissing); err != nil {
-		return err
-	}
-	return m.CheckMembers()
+	return cmp.Or(m.Phase.CheckMissing(what, MaxMissing), m.CheckMembers())
 }
 
 // groupSizes has equal groups once, since the loader shares them.

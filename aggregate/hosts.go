@@ -64,9 +64,7 @@ func (m *Matrix) sumHosts() *Hosts {
 			unnamed[rank] = 1
 			continue
 		}
-		if h.hostOf[rank] = group.Intern(index, name, len(h.List)); h.hostOf[rank] == len(h.List) {
-			h.List = append(h.List, Host{Name: name})
-		}
+		h.hostOf[rank] = group.Index(index, &h.List, name, Host{Name: name})
 		h.List[h.hostOf[rank]].Ranks.Append(rank)
 	}
 	known := len(h.List)
@@ -111,10 +109,7 @@ func (h *Hosts) Pairs() ([]HostPair, error) {
 	var pairs []HostPair
 	index := map[[2]int32]int{}
 	h.Matrix.Fold(h.hostOf, func(src, dst int, t Total) {
-		at := group.Intern(index, [2]int32{int32(src), int32(dst)}, len(pairs))
-		if at == len(pairs) {
-			pairs = append(pairs, HostPair{Src: src, Dst: dst})
-		}
+		at := group.Index(index, &pairs, [2]int32{int32(src), int32(dst)}, HostPair{Src: src, Dst: dst})
 		pairs[at].Total = pairs[at].Plus(t)
 	})
 	slices.SortFunc(pairs, func(a, b HostPair) int { return cmp.Or(a.Src-b.Src, a.Dst-b.Dst) })

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -43,10 +44,7 @@ func (r *Run) contents() string {
 	if len(r.All()) <= 4 {
 		return titles(r.All())
 	}
-	numbers := make([]int, len(r.Phases))
-	for i, p := range r.Phases {
-		numbers[i] = p.Index
-	}
+	numbers := group.Map(r.Phases, func(p *Phase) int { return p.Index })
 	return "phases " + units.List(prof.GroupOf(slices.Compact(numbers)...))
 }
 
@@ -62,13 +60,7 @@ func (r *Run) phasesIn(span string) []*Phase {
 	return found
 }
 
-func titles(phases []*Phase) string {
-	names := make([]string, len(phases))
-	for i, p := range phases {
-		names[i] = p.Title()
-	}
-	return units.Abridge(names)
-}
+func titles(phases []*Phase) string { return units.Abridge(group.Map(phases, (*Phase).Title)) }
 
 // Comms finds the communicators with the given id or name.
 func (r *Run) Comms(key string) ([]prof.CommID, error) {
@@ -78,16 +70,14 @@ func (r *Run) Comms(key string) ([]prof.CommID, error) {
 	var ids []prof.CommID
 	var others []string
 	seen := map[prof.CommID]bool{}
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			for _, c := range p.Comms {
-				if c.Name == key || !seen[c.ID] && strings.EqualFold(c.ID.String(), key) {
-					ids = append(ids, c.ID)
-				} else if !seen[c.ID] {
-					others = append(others, cmp.Or(c.Name, c.ID.String()))
-				}
-				seen[c.ID] = true
+	for p := range r.Profiles() {
+		for _, c := range p.Comms {
+			if c.Name == key || !seen[c.ID] && strings.EqualFold(c.ID.String(), key) {
+				ids = append(ids, c.ID)
+			} else if !seen[c.ID] {
+				others = append(others, cmp.Or(c.Name, c.ID.String()))
 			}
+			seen[c.ID] = true
 		}
 	}
 	if len(ids) == 0 {
@@ -122,15 +112,13 @@ func CompleteComm(key string, runs ...*Run) (string, error) {
 	var ids []string
 	seen := map[prof.CommID]bool{}
 	for _, run := range runs {
-		for _, phase := range run.All() {
-			for _, p := range phase.Profiles {
-				for _, c := range p.Comms {
-					if c.Name == key {
-						return key, nil
-					}
-					if !seen[c.ID] {
-						seen[c.ID], ids = true, append(ids, c.ID.String())
-					}
+		for p := range run.Profiles() {
+			for _, c := range p.Comms {
+				if c.Name == key {
+					return key, nil
+				}
+				if !seen[c.ID] {
+					seen[c.ID], ids = true, append(ids, c.ID.String())
 				}
 			}
 		}

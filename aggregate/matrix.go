@@ -15,7 +15,13 @@ type Cell struct {
 	Amount
 }
 
-func trafficCell(src, dst int, v prof.Volume) Cell { return Cell{src, dst, Amount{Volume: v}} }
+// FlowCell returns a rank's traffic with a peer, as the data flows.
+func FlowCell(rank, peer int, dir prof.Direction, v prof.Volume) Cell {
+	if dir == prof.In {
+		return Cell{peer, rank, Amount{Volume: v}}
+	}
+	return Cell{rank, peer, Amount{Volume: v}}
+}
 
 // Matrix is the directed traffic between the ranks of a phase. Its room grows
 // with the records of the files: a uniform collective stays one entry until
@@ -70,9 +76,8 @@ func (p *Phase) countFlows(kinds prof.Kinds) (plain, uniform int) {
 }
 
 // Matrix adds up the traffic that q selects.
-func (p *Phase) Matrix(q Query) (*Matrix, error) {
-	q, err := p.resolve(q)
-	switch {
+func (p *Phase) Matrix(q Query) (m *Matrix, err error) {
+	switch q.Kinds, err = p.KindsFor(q); {
 	case err != nil:
 		return nil, err
 	case len(q.Comms) > 0:
@@ -98,7 +103,7 @@ func (p *Phase) WaitMatrix(q Query, waits iter.Seq[Cell]) *Matrix {
 	return m
 }
 
-// sumMatrix takes a query that is resolved.
+// sumMatrix takes a query with its Kinds filled in.
 func (p *Phase) sumMatrix(q Query) *Matrix {
 	type uniformKey struct {
 		rank, peers int
@@ -130,10 +135,8 @@ func (p *Phase) sumMatrix(q Query) *Matrix {
 					m.implied += local
 				}
 				m.uniform[at].Add(f.Volume)
-			case f.Dir == prof.In:
-				m.cells = append(m.cells, trafficCell(f.Peer, profile.Rank, f.Volume))
 			default:
-				m.cells = append(m.cells, trafficCell(profile.Rank, f.Peer, f.Volume))
+				m.cells = append(m.cells, FlowCell(profile.Rank, f.Peer, f.Dir, f.Volume))
 			}
 		}
 	}

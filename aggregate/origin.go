@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"gomon/aggregate/internal/units"
-	"gomon/monitor/prof"
 )
 
 // Origin says what wrote a run's files, and so what their numbers mean.
@@ -21,9 +20,7 @@ const (
 )
 
 func (r *Run) ompiNotes() []string {
-	hasColl := slices.ContainsFunc(r.All(), func(phase *Phase) bool {
-		return slices.ContainsFunc(phase.Profiles, func(p Profile) bool { return len(p.FlowsOf(prof.Coll)) > 0 })
-	})
+	hasColl := slices.ContainsFunc(r.All(), (*Phase).HasCollectives)
 	var notes []string
 	if hasColl {
 		notes = append(notes, "Open MPI's C rows do not tell direction, so a gather or reduce points away from its root; "+

@@ -68,6 +68,19 @@ func (p *Phase) ranksWhere(holds func(Profile) bool) prof.Group {
 	return prof.GroupOf(slices.Compact(ranks)...)
 }
 
+// titleWhere names the phase, and the ranks of which something holds unless it holds of all.
+func (p *Phase) titleWhere(holds func(Profile) bool) string {
+	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !holds(p) }) {
+		return p.Title() + " on " + units.RankList(p.ranksWhere(holds))
+	}
+	return p.Title()
+}
+
+// HasCollectives reports whether any rank recorded traffic of a collective.
+func (p *Phase) HasCollectives() bool {
+	return slices.ContainsFunc(p.Profiles, func(p Profile) bool { return len(p.FlowsOf(prof.Coll)) > 0 })
+}
+
 func (p *Phase) describe() {
 	p.Observed = p.Profiles[0].Observed
 	for _, profile := range p.Profiles {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 )
 
@@ -40,11 +41,7 @@ func (p *Phase) SilentHosts() []Publication {
 
 // HostAges names hosts with their ages, abridged.
 func HostAges(hosts []Publication) string {
-	names := make([]string, len(hosts))
-	for i, h := range hosts {
-		names[i] = fmt.Sprintf("%s (%s)", h.Host, h.Age.Round(time.Second))
-	}
-	return units.Abridge(names)
+	return units.Abridge(group.Map(hosts, func(h Publication) string { return fmt.Sprintf("%s (%s)", h.Host, h.Age.Round(time.Second)) }))
 }
 
 func (p *Phase) ageWarnings() (warnings []string) {

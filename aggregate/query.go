@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -63,27 +62,21 @@ func (q Query) Admits(comm prof.CommID) bool {
 	return len(q.Comms) == 0 || slices.Contains(q.Comms, comm)
 }
 
-// KindsFor returns the kinds that q means in this phase, or why some are unknown.
+// KindsFor returns the kinds that q means in this phase, and an error if the phase has no answer to q.
 func (p *Phase) KindsFor(q Query) (prof.Kinds, error) {
-	q, err := p.resolve(q)
-	return q.Kinds, err
-}
-
-// resolve fills in q.Kinds, or explains why the phase has no answer to q.
-func (p *Phase) resolve(q Query) (Query, error) {
-	q.Kinds = cmp.Or(q.Kinds, p.Origin.Kinds(q.View))
-	switch unknown := q.Kinds &^ p.Observed; {
+	kinds := cmp.Or(q.Kinds, p.Origin.Kinds(q.View))
+	switch unknown := kinds &^ p.Observed; {
 	case unknown.Has(prof.Internal) && p.Origin == OpenMPIMixed:
-		return q, errors.New("the files have no I rows, so internal traffic cannot be told from p2p; " +
+		return kinds, errors.New("the files have no I rows, so internal traffic cannot be told from p2p; " +
 			"Open MPI's monitor keeps them apart with pml_monitoring_enable 2")
 	case unknown.Has(prof.Internal):
-		return q, p.whyNoInternal()
+		return kinds, p.whyNoInternal()
 	case unknown != 0:
-		return q, fmt.Errorf("%s traffic was not observed in %s, so it is unknown, not zero; choose others with --kind", unknown, p.Title())
-	case q.Kinds.Has(prof.Internal) && len(q.Comms) > 0:
-		return q, errors.New("internal traffic belongs to no communicator, so --comm goes with --view app, or --kind without internal")
+		return kinds, fmt.Errorf("%s traffic was not observed in %s, so it is unknown, not zero; choose others with --kind", unknown, p.Title())
+	case kinds.Has(prof.Internal) && len(q.Comms) > 0:
+		return kinds, errors.New("internal traffic belongs to no communicator, so --comm goes with --view app, or --kind without internal")
 	}
-	return q, nil
+	return kinds, nil
 }
 
 // hookable matches the libraries in which the shim can see internal traffic.
@@ -92,17 +85,13 @@ var hookable = regexp.MustCompile(`^Open MPI v(4\.1|5\.0)\b`)
 // whyNoInternal gives the likely cause, and what the user can do, an error each.
 func (p *Phase) whyNoInternal() error {
 	blind := func(p Profile) bool { return !p.Observed.Has(prof.Internal) }
-	where := p.Title()
-	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !blind(p) }) {
-		where += " on " + units.RankList(p.ranksWhere(blind))
-	}
 	library := LibraryName(p.Profiles[slices.IndexFunc(p.Profiles, blind)].Run.Library)
 	cause := fmt.Errorf("gomon observes it only on Open MPI 4.1 and 5.0, and this run used %.70s", cmp.Or(library, "an unknown library"))
 	if hookable.MatchString(library) {
 		cause = fmt.Errorf("gomon observes it on %.70s unless GOMON_PML=0: look for that setting, or for a warning in the job's output", library)
 	}
 	return errors.Join(
-		fmt.Errorf("internal traffic, the messages that MPI itself sends for collectives, was not observed in %s, so it is unknown, not zero", where),
+		fmt.Errorf("internal traffic, the messages that MPI itself sends for collectives, was not observed in %s, so it is unknown, not zero", p.titleWhere(blind)),
 		cause,
 		errors.New("--view app shows the logical volume of collectives instead, and --kind p2p,rma the rest of the wire view"))
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"gomon/aggregate/internal/group"
-	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
@@ -57,11 +56,7 @@ func (p *Phase) CheckTimed() error {
 	if p.Origin != Gomon {
 		return errors.New("the files of Open MPI's monitor hold no times, so time in MPI is unknown, not zero")
 	}
-	where := p.Title()
-	if slices.ContainsFunc(p.Profiles, func(p Profile) bool { return !untimed(p) }) {
-		where += " on " + units.RankList(p.ranksWhere(untimed))
-	}
-	return fmt.Errorf("time in MPI was not measured in %s, so it is unknown, not zero: the job had GOMON_TIME=0, or an older gomon", where)
+	return fmt.Errorf("time in MPI was not measured in %s, so it is unknown, not zero: the job had GOMON_TIME=0, or an older gomon", p.titleWhere(untimed))
 }
 
 // RankTime is how a rank spent a phase.

@@ -3,10 +3,12 @@ package aggregate
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"math/bits"
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -35,38 +37,45 @@ func (r *Run) All() []*Phase {
 // Info returns what the lowest rank says of the run.
 func (r *Run) Info() prof.Run { return r.All()[0].Info() }
 
-// distinct returns the values that the run's profiles have, each once.
-func (r *Run) distinct(value func(Profile) string) []string {
-	var values []string
-	seen := map[string]bool{"": true}
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			if v := value(p); !seen[v] {
-				seen[v] = true
-				values = append(values, v)
+// Profiles yields those of the phases and then of the whole run.
+func (r *Run) Profiles() iter.Seq[*Profile] {
+	return func(yield func(*Profile) bool) {
+		for _, phase := range r.All() {
+			for i := range phase.Profiles {
+				if !yield(&phase.Profiles[i]) {
+					return
+				}
 			}
+		}
+	}
+}
+
+// distinct returns the values that the run's profiles have, each once.
+func (r *Run) distinct(value func(*Profile) string) (values []string) {
+	positions := map[string]int{}
+	for p := range r.Profiles() {
+		if v := value(p); v != "" {
+			group.Index(positions, &values, v, v)
 		}
 	}
 	return values
 }
 
 // Hosts returns the hosts that the ranks ran on, where the files tell.
-func (r *Run) Hosts() []string { return r.distinct(func(p Profile) string { return p.Run.Host }) }
+func (r *Run) Hosts() []string { return r.distinct(func(p *Profile) string { return p.Run.Host }) }
 
 // HostsByRank returns the host of each rank, from any phase. It is empty where that is unknown.
 func (r *Run) HostsByRank() []string {
 	names := make([]string, r.Size)
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			names[p.Rank] = cmp.Or(names[p.Rank], p.Run.Host)
-		}
+	for p := range r.Profiles() {
+		names[p.Rank] = cmp.Or(names[p.Rank], p.Run.Host)
 	}
 	return names
 }
 
 // Files names the run's files, abridged.
 func (r *Run) Files() string {
-	return units.Abridge(r.distinct(func(p Profile) string { return p.File }))
+	return units.Abridge(r.distinct(func(p *Profile) string { return p.File }))
 }
 
 // Notes says what a reader of the run's numbers has to know.
@@ -75,7 +84,7 @@ func (r *Run) Notes() []string {
 		return r.ompiNotes()
 	}
 	var notes []string
-	if commands := r.distinct(func(p Profile) string { return p.Run.Command }); !r.Info().HasOwnJob() && len(commands) > 1 {
+	if commands := r.distinct(func(p *Profile) string { return p.Run.Command }); !r.Info().HasOwnJob() && len(commands) > 1 {
 		notes = append(notes, "the files have no job id and were taken as one run by their times, but their commands differ: "+units.Abridge(commands))
 	}
 	if r.Whole != nil && r.Whole.Flags&prof.CutShort != 0 && len(r.Phases) > 0 {
@@ -124,15 +133,13 @@ func (r *Run) Complete() error {
 // that no cell of a matrix can overflow.
 func (r *Run) checkRange() error {
 	var bytes, msgs uint64
-	for _, phase := range r.All() {
-		for _, p := range phase.Profiles {
-			for i := range p.Flows {
-				var bytesOver, msgsOver uint64
-				bytes, bytesOver = bits.Add64(bytes, p.Flows[i].Bytes, 0)
-				msgs, msgsOver = bits.Add64(msgs, p.Flows[i].Msgs, 0)
-				if bytesOver|msgsOver != 0 {
-					return fmt.Errorf("%s: with this file the counts of the run reach 2^64, which is the limit", p.File)
-				}
+	for p := range r.Profiles() {
+		for i := range p.Flows {
+			var bytesOver, msgsOver uint64
+			bytes, bytesOver = bits.Add64(bytes, p.Flows[i].Bytes, 0)
+			msgs, msgsOver = bits.Add64(msgs, p.Flows[i].Msgs, 0)
+			if bytesOver|msgsOver != 0 {
+				return fmt.Errorf("%s: with this file the counts of the run reach 2^64, which is the limit", p.File)
 			}
 		}
 	}

@@ -57,13 +57,15 @@ type SiteTime struct {
 
 // Sites returns the use of each site, longest first.
 func (p *Phase) Sites() []SiteTime {
-	return Recall(p.Memo, "sites", func() []SiteTime { return p.siteTimes(func(s Site) Site { return s }) })
+	return Recall(p.Memo, "sites", func() []SiteTime { return p.siteTimes(wholeSite) })
 }
 
 // Functions returns the use of each MPI function, longest first.
-func (p *Phase) Functions() []SiteTime {
-	return p.siteTimes(func(s Site) Site { return Site{Function: s.Function} })
-}
+func (p *Phase) Functions() []SiteTime { return p.siteTimes(functionOf) }
+
+// These are keys by which to add up sites.
+func wholeSite(s Site) Site  { return s }
+func functionOf(s Site) Site { return Site{Function: s.Function} }
 
 // IO returns the use of all MPI-IO, if there was any.
 func (p *Phase) IO() (SiteTime, bool) {

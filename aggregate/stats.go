@@ -84,10 +84,7 @@ func (p *Phase) calls() []CallStats {
 	index := map[string]int{}
 	for _, profile := range p.Profiles {
 		for _, c := range profile.Calls {
-			i := group.Intern(index, c.Function, len(calls))
-			if i == len(calls) {
-				calls = append(calls, CallStats{Function: c.Function})
-			}
+			i := group.Index(index, &calls, c.Function, CallStats{Function: c.Function})
 			calls[i].Include(prof.Volume{Bytes: c.Bytes, Msgs: c.Calls}, 1)
 		}
 	}

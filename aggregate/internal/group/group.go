@@ -1,4 +1,4 @@
-// Package group sorts and partitions long lists by a key, with few copies.
+// Package group sorts, partitions and adds up long lists by a key, with few copies.
 package group
 
 import (
@@ -115,4 +115,32 @@ func Intern[K comparable, V any](values map[K]V, key K, value V) V {
 	}
 	values[key] = value
 	return value
+}
+
+// Index returns the position of key's entry in a list. For a new key, it appends entry.
+func Index[K comparable, V any](positions map[K]int, list *[]V, key K, entry V) int {
+	at := Intern(positions, key, len(*list))
+	if at == len(*list) {
+		*list = append(*list, entry)
+	}
+	return at
+}
+
+// At returns the entry for key, which starts as zero.
+func At[K comparable, V any](entries map[K]*V, key K) *V {
+	entry := entries[key]
+	if entry == nil {
+		entry = new(V)
+		entries[key] = entry
+	}
+	return entry
+}
+
+// Map converts each item. The result is never nil, so JSON has it as a list.
+func Map[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

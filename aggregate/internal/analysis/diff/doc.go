@@ -1,6 +1,5 @@
 // Package diff compares two runs, and judges whether the second is slower or sends more
 // than the first.
-// [Compare] returns a [Report], which marshals as JSON, and [Report.Judge] holds that against a [Gate].
 //
 // The work grows with the records of the files: a uniform collective is never
 // expanded into pairs.

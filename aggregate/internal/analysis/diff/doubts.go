@@ -26,7 +26,7 @@ func (c *comparison) weighOrigins(total phasePair) {
 		if only := total[side].Observed &^ total[1-side].Observed; only != 0 {
 			c.note("%s traffic was observed in %s only, and is not compared", only, SideNames[side])
 		}
-		if run.Origin == aggregate.OpenMPIMixed && c.runs[1-side].Origin != run.Origin && c.Kinds.Has(prof.P2P) && hasColl(total[side]) {
+		if run.Origin == aggregate.OpenMPIMixed && c.runs[1-side].Origin != run.Origin && c.Kinds.Has(prof.P2P) && total[side].HasCollectives() {
 			c.doubt("%s has no I rows, so its p2p may hold the pieces of collectives, which that of %s does not", SideNames[side], SideNames[1-side])
 		}
 	}
@@ -37,12 +37,6 @@ func (c *comparison) weighOrigins(total phasePair) {
 	if c.Kinds.Has(prof.Coll) {
 		c.doubt("the two monitors count coll differently, since Open MPI's includes the library's own collectives; --kind p2p,rma or --view wire leaves it out")
 	}
-}
-
-func hasColl(phase *aggregate.Phase) bool {
-	return slices.ContainsFunc(phase.Profiles, func(p aggregate.Profile) bool {
-		return slices.ContainsFunc(p.Flows, func(f prof.Flow) bool { return f.Kind == prof.Coll })
-	})
 }
 
 // weighLabels turns all that the counts lack into doubts. A pause in both runs is

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 )
 
 // Gate is the largest rise that passes.
@@ -124,9 +125,7 @@ func (r *Report) judgeTraffic(g Gate, v *Verdict) {
 		g.Metrics = metrics
 	}
 	v.Limit, _ = g.Limit.Float64()
-	for _, metric := range g.Metrics {
-		v.Metrics = append(v.Metrics, aggregate.MetricNames[metric])
-	}
+	v.Metrics = group.Map(g.Metrics, func(m aggregate.Metric) string { return aggregate.MetricNames[m] })
 	check := func(where, comm string, k KindChange) {
 		for _, metric := range g.Metrics {
 			a, b := k.counts(metric)

@@ -188,11 +188,9 @@ func (m commMatch) choose(runs [2]*aggregate.Run, key string) error {
 // commNames returns the name of each communicator. The world goes by its id.
 func commNames(run *aggregate.Run) map[prof.CommID]string {
 	names := map[prof.CommID]string{}
-	for _, phase := range run.All() {
-		for _, p := range phase.Profiles {
-			for i := range p.Comms {
-				names[p.Comms[i].ID] = cmp.Or(names[p.Comms[i].ID], p.Comms[i].Name)
-			}
+	for p := range run.Profiles() {
+		for i := range p.Comms {
+			names[p.Comms[i].ID] = cmp.Or(names[p.Comms[i].ID], p.Comms[i].Name)
 		}
 	}
 	names[prof.WorldComm] = ""

@@ -64,11 +64,9 @@ func (c *comparison) changedPairs(pair phasePair) []PairChange {
 	uniform := [2]uniformFlows{{}, {}}
 	for side := range pair {
 		for p, f := range c.flows(pair, side, c.Kinds) {
-			l := link{src: int32(p.Rank), dst: int32(f.Peer), kind: f.Kind}
+			cell := aggregate.FlowCell(p.Rank, f.Peer, f.Dir, f.Volume)
+			l := link{src: int32(cell.Src), dst: int32(cell.Dst), kind: f.Kind}
 			l.volumes[side] = f.Volume
-			if f.Dir == prof.In {
-				l.src, l.dst = l.dst, l.src
-			}
 			if f.Uniform() {
 				uniform[side][p.Rank] = append(uniform[side][p.Rank], uniformFlow{f, p.Comm(f.Comm)})
 			} else if f.Peer != prof.Foreign {

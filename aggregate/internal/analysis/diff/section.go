@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -47,9 +48,9 @@ func (c *comparison) section(pair phasePair) *Section {
 		for p, f := range c.flows(pair, side, c.Kinds) {
 			times := peers(p, f)
 			kinds[f.Kind].side(side).Include(f.Volume, times)
-			changeAt(ranks, p.Rank).side(side).Include(f.Volume, times)
+			group.At(ranks, p.Rank).side(side).Include(f.Volume, times)
 			if key := (commKind{c.comms[side][f.Comm], f.Kind}); key.commEntry != nil {
-				changeAt(comms, key).side(side).Include(f.Volume, times)
+				group.At(comms, key).side(side).Include(f.Volume, times)
 			}
 		}
 	}
@@ -65,15 +66,6 @@ func (c *comparison) section(pair phasePair) *Section {
 	}
 	s.SizeKinds, s.Sizes = c.changedSizes(pair)
 	return s
-}
-
-func changeAt[K comparable](changes map[K]*Change, key K) *Change {
-	change := changes[key]
-	if change == nil {
-		change = &Change{}
-		changes[key] = change
-	}
-	return change
 }
 
 func title(pair phasePair) string {

@@ -28,8 +28,8 @@ func (e *evidence) certain(w *waits.Waiting) float64 {
 // evenWork is a rank's work if the bias made the load look as uneven as it could.
 func (e *evidence) evenWork(r rank) float64 { return min(r.work+r.bias, e.longestWork) }
 
-// mutualWaits returns, by rank, the waiting that certain leaves out but that may be the other end
-// of a transfer: at a site where others certainly waited longer for the rank than it did for them.
+// mutualWaits returns, by rank, the waiting that [evidence.certain] drops as bias but that may be a real transfer.
+// That is possible at a site where others certainly waited longer for the rank than it did for them.
 func (e *evidence) mutualWaits(counts func(*waits.Waiting) bool) map[int]float64 {
 	if len(e.biased) == 0 {
 		return nil

@@ -70,7 +70,7 @@ func (e *evidence) mostlySmall() bool {
 	return all.Bytes.Float() < 4*smallBytes*all.Msgs.Float()
 }
 
-// rate describes a site's calls. Where they are a multiple of another line's, that one marks the steps.
+// rate describes a site's calls. If their number is a multiple of another site's, it takes that site to mark the program's steps.
 func (e *evidence) rate(s site) string {
 	text := units.Count(s.callsEach()) + " calls a rank"
 	if s.bytes > 0 {

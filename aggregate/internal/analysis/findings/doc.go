@@ -1,7 +1,3 @@
-// Package findings says why a phase was slow.
-//
-// [Of] returns its findings, ranked by the seconds that they cost, and
-// [Diagnosis.Verdict] the gist in a few lines. Both read only the profiles, in time
-// that is linear in them; pass a Cached phase if its sums are needed again.
+// Package findings says why a phase was slow, in time that is linear in its profiles.
 // docs/monagg.md gives the rules.
 package findings

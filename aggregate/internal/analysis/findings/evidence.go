@@ -8,11 +8,12 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
 
-// evidence holds the sums that the rules share. Times are seconds; unless they are a rank's own, those of the mean rank.
+// evidence holds the sums that the rules share. Times are in seconds and, except in ranks, those of the mean rank.
 type evidence struct {
 	Options
 	phase                     *aggregate.Phase
@@ -36,15 +37,15 @@ func (e *evidence) explained() float64 { return e.stopped + e.uneven }
 type rank struct {
 	number           int
 	host             string
-	work, io, margin float64 // work is time outside MPI, and io: that in MPI-IO without waiting for others
-	bias             float64 // work may be so much more
+	work, io, margin float64 // io is the time in MPI-IO less its waits; work is the time outside MPI plus io
+	bias             float64 // by how much an older timer may have understated work
 }
 
 type site struct {
 	aggregate.Site
 	seconds, margin float64 // without the bias
 	calls, bytes    float64 // of all ranks
-	messages        float64 // that the bytes are in
+	messages        float64 // that carried the bytes
 	ranks           prof.Group
 	callers         int
 	collective      bool
@@ -60,10 +61,9 @@ func gather(phase *aggregate.Phase, o Options) *evidence {
 	times, spent := phase.RankTimes(), phase.Spent()
 	e.spent, e.run = spent, phase.Duration.Seconds()
 	e.wall, e.inMPI, e.margin, e.bias = spent.Mean(spent.Wall), spent.Mean(spent.MPI), spent.Mean(spent.Margin), spent.Mean(spent.Bias)
-	e.ranks = make([]rank, len(times))
-	for i, t := range times {
-		e.ranks[i] = rank{number: t.Rank, host: t.Host, work: t.Work().Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
-	}
+	e.ranks = group.Map(times, func(t aggregate.RankTime) rank {
+		return rank{number: t.Rank, host: t.Host, work: t.Work().Seconds(), margin: t.Margin.Seconds(), bias: t.Bias.Seconds()}
+	})
 	index := map[aggregate.Site]*site{}
 	sums := phase.Sites()
 	e.sites = make([]site, len(sums))
@@ -121,7 +121,7 @@ var toOneRank = []string{"MPI_Reduce", "MPI_Gather", "MPI_Gatherv"}
 
 func (s site) is(functions ...string) bool { return calls(s.Site, functions...) }
 
-// calls also knows the functions' forms for large counts.
+// calls reports whether a site calls one of the functions, or its large-count form.
 func calls(s aggregate.Site, functions ...string) bool {
 	return slices.Contains(functions, strings.TrimSuffix(s.Function, "_c"))
 }

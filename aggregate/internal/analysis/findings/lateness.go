@@ -6,6 +6,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -22,7 +23,7 @@ func (e *evidence) lateness() []Finding {
 	return append(found, e.movingImbalance()...)
 }
 
-// stoppedHosts costs the waiting for hosts that were suspended while the others ran.
+// stoppedHosts reports the waiting for hosts that were suspended while the others ran.
 func (e *evidence) stoppedHosts() []Finding {
 	stop := e.phase.PartialStop()
 	if stop.Ranks == nil {
@@ -33,10 +34,7 @@ func (e *evidence) stoppedHosts() []Finding {
 	if e.stopped = stop.Waited.Seconds(); !e.matters(e.stopped, e.margin) {
 		return nil
 	}
-	var hosts []string
-	for _, number := range stop.Ranks {
-		hosts = append(hosts, e.rank(number).host)
-	}
+	hosts := group.Map(stop.Ranks, func(number int) string { return e.rank(number).host })
 	slices.Sort(hosts)
 	ranks := prof.GroupOf(stop.Ranks...)
 	isStopped := among(ranks)
@@ -47,7 +45,7 @@ func (e *evidence) stoppedHosts() []Finding {
 		Advice:   "find what suspended them, such as the batch system, a debugger or a paused virtual machine; the program is not at fault"}}
 }
 
-// unevenWork costs what the busiest rank works beyond the mean.
+// unevenWork reports ranks with more work. The loss is the busiest rank's work beyond the mean.
 func (e *evidence) unevenWork() []Finding {
 	var all, margin float64
 	for _, r := range e.ranks {
@@ -177,8 +175,8 @@ func (e *evidence) hub() hub {
 	return hub{rank: -1}
 }
 
-// lateSenders have no more work than others, but do it first. A wait includes the
-// transfer, which both ends see; so only what a rank is awaited beyond its own waiting counts.
+// lateSenders reports ranks that have no more work than others, but do it before they send. Both ends of a
+// message wait for its transfer, so a rank is late only by how much longer others wait for it than it waits itself.
 func (e *evidence) lateSenders() []Finding {
 	if e.phase.Missing.Size() > aggregate.MaxMissing {
 		return nil
@@ -218,7 +216,7 @@ func (e *evidence) lateSenders() []Finding {
 	return []Finding{f}
 }
 
-// movingImbalance evens out over the run, but not between two collectives.
+// movingImbalance reports work that is even over the whole run, but uneven between one collective and the next.
 func (e *evidence) movingImbalance() []Finding {
 	small, late := map[aggregate.Site]bool{}, map[int]float64{}
 	for _, s := range e.sites {

@@ -41,7 +41,7 @@ func (e *evidence) tinySenders() prof.Group {
 	return foremost(sent)
 }
 
-// placement costs the waiting for other hosts, as far as their traffic could stay on its node.
+// placement reports the waiting for other hosts, in proportion to the traffic that another placement would keep on its node.
 func (e *evidence) placement() []Finding {
 	waited, longest, _ := e.waiting(func(w *waits.Waiting) bool {
 		peer := e.rank(w.Peer)

@@ -65,21 +65,14 @@ func OfTraffic(phase *aggregate.Phase, label func(prof.CommID) int) *Set {
 			at, layer := s.layerOf(f.Kind, label(f.Comm))
 			local, foreign := p.Reach(f)
 			layer.add(f, local, foreign)
-			cell := aggregate.Cell{Src: p.Rank, Dst: f.Peer, Amount: aggregate.Amount{Volume: f.Volume}}
-			if f.Dir == prof.In {
-				cell.Src, cell.Dst = cell.Dst, cell.Src
-			}
 			switch {
 			case local == 0:
 			case f.Uniform():
 				peers := p.Comm(f.Comm).PeerGroup()
-				number := group.Intern(groups, &peers[0], len(s.Groups)) // the loader shares equal groups
-				if number == len(s.Groups) {
-					s.Groups = append(s.Groups, peers)
-				}
+				number := group.Index(groups, &s.Groups, &peers[0], peers) // the loader shares equal groups
 				s.addUniform(Uniform{at, number, f.Peer == prof.HigherPeers, f.Dir == prof.In}, p.Rank, f.Volume)
 			default:
-				s.Cells = append(s.Cells, Cell{at, cell})
+				s.Cells = append(s.Cells, Cell{at, aggregate.FlowCell(p.Rank, f.Peer, f.Dir, f.Volume)})
 			}
 		}
 	}

@@ -68,24 +68,16 @@ func graphOf(m *aggregate.Matrix) *graph {
 	return g
 }
 
-// loads returns what each node sends and receives.
-func (g *graph) loads() []float64 {
-	loads := make([]float64, len(g.ranks))
+// loads returns what each node sends and receives, and how many neighbours it has.
+func (g *graph) loads() (loads, links []float64) {
+	loads, links = make([]float64, len(g.ranks)), make([]float64, len(g.ranks))
 	for _, e := range g.edges {
 		loads[e.a] += e.weight
 		loads[e.b] += e.weight
-	}
-	return loads
-}
-
-// links returns how many neighbours each node has.
-func (g *graph) links() []float64 {
-	links := make([]float64, len(g.ranks))
-	for _, e := range g.edges {
 		links[e.a]++
 		links[e.b]++
 	}
-	return links
+	return loads, links
 }
 
 // heavy returns the edges that are more than incidental.

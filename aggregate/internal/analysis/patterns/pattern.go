@@ -55,7 +55,7 @@ func (g *graph) pair([]edge) (string, float64) {
 }
 
 func (g *graph) hub(heavy []edge) (string, float64) {
-	loads := g.loads()
+	loads, _ := g.loads()
 	center, spokes := int32(slices.Index(loads, slices.Max(loads))), 0
 	for _, e := range heavy {
 		if e.a == center || e.b == center {

@@ -80,8 +80,8 @@ func (g *graph) imbalance() (ranks prof.Group, text string) {
 	if g.unit != "bytes" || g.total == 0 {
 		return nil, ""
 	}
-	loads, mean := g.loads(), 2*g.total/float64(g.world)
-	links, meanLink := g.links(), g.total/float64(len(g.edges))
+	loads, links := g.loads()
+	mean, meanLink := 2*g.total/float64(g.world), g.total/float64(len(g.edges))
 	var hot []int
 	for node, load := range loads {
 		if load >= hotFactor*max(mean, links[node]*meanLink) {

@@ -11,9 +11,8 @@ import (
 	"gomon/monitor/prof"
 )
 
-// A profile gives a rank's whole time in the collectives of a site. Who was late
-// shows only beside the other members: in the calls that all of them sampled
-// (samples.go), and failing that in their totals (totals.go).
+// A profile gives only a rank's total time in the collectives of a site. The late rank is found by comparing
+// the members: first the calls that all of them sampled (samples.go), and then their totals (totals.go).
 
 // member is a rank whose time is known.
 type member struct {
@@ -69,17 +68,14 @@ type arrivals struct {
 	instances []prof.Instance
 }
 
-// sampleIndex is where to find a member's part in a sampled collective, in a third of the room of a call.
+// sampleIndex locates a member's part in a sampled collective. It takes a third of the memory of a [call].
 type sampleIndex struct{ arrivals, instance int32 }
 
-// enter adds a member's samples. Once many have one, all will, so room is made for them at once.
+// enter adds a member's samples. All members sample the same instances, so once a
+// sixteenth of them have reported one, its list grows to full size in one step.
 func (p *communicator) enter(a arrivals) {
 	for i, instance := range a.instances {
-		present := p.samples[instance.Number]
-		if present == nil {
-			present = new([]sampleIndex)
-			p.samples[instance.Number] = present
-		}
+		present := group.At(p.samples, instance.Number)
 		if len(*present) == p.size/16 {
 			*present = slices.Grow(*present, p.size-len(*present))
 		}

@@ -73,11 +73,7 @@ func blameOf(p *aggregate.Phase) blame {
 	if p.Whole {
 		phases = run.Phases
 	}
-	blames := make([]blame, len(phases))
-	for i, phase := range phases {
-		blames[i] = shared[phase]
-	}
-	return sumBlames(blames)
+	return sumBlames(group.Map(phases, func(phase *aggregate.Phase) blame { return shared[phase] }))
 }
 
 // coversWaits reports whether the phases hold each rank's waiting in the whole run, to a thousandth.

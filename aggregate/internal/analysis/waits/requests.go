@@ -7,9 +7,9 @@ import (
 	"gomon/monitor/prof"
 )
 
-// A rank cannot tell which request an MPI_Waitall waited for, so it records the candidates. The late one
-// shows beside the others' profiles: it spent that much more time outside MPI, and less at the same site.
-// Failing that, the wait is passed on to a candidate that itself waited for a late rank.
+// A rank cannot tell which request an MPI_Waitall waited for, so it records the possible peers, or candidates.
+// The late candidate is the one that spent more time than the waiter outside MPI, and less at the same site.
+// If there is none, the wait is passed on to a candidate that itself waited for a late rank.
 
 const (
 	// Evidence for this part of a wait explains all of it, since the rest is the transfer.
@@ -76,7 +76,7 @@ func findLatePeers(phase *aggregate.Phase, sites *aggregate.SiteMemo[*listedSite
 	var delayed []*peer
 	for _, p := range all {
 		if p != nil {
-			if all.blameLate(p); p.delayed > 0 {
+			if p.delayed = all.judge(p, false); p.delayed > 0 {
 				delayed = append(delayed, p)
 			}
 			siteWaits = append(siteWaits, p.siteWaits...)
@@ -88,46 +88,41 @@ func findLatePeers(phase *aggregate.Phase, sites *aggregate.SiteMemo[*listedSite
 	return siteWaits
 }
 
-// lead returns how much longer another rank was outside MPI, as far as that is certain.
-func (p *peer) lead(other *peer) float64 {
-	if other == nil {
-		return 0
+// judge attributes a rank's waits, and returns the ns that it found a cause for. The evidence against another rank is
+// how much longer that was certainly outside MPI or, if waits are passed on, how long it was delayed itself.
+func (all peers) judge(p *peer, passedOn bool) (explained float64) {
+	evidence := func(other *peer) float64 {
+		switch {
+		case other == nil:
+			return 0
+		case passedOn:
+			return other.delayed
+		}
+		return other.outside - p.outside - other.margin - p.margin
 	}
-	return other.outside - p.outside - other.margin - p.margin
-}
-
-func (all peers) blameLate(p *peer) {
+	var waited float64
 	for _, s := range p.siteWaits {
+		if waited += float64(s.total); s.blame != nil {
+			continue
+		}
 		own := max(p.timeAt(s.listedSite), float64(s.total))
-		p.delayed += s.blameBy(func(rank int) float64 {
+		explained += s.blameBy(func(rank int) float64 {
 			other := all.of(rank)
-			if other == nil {
-				return 0
+			if other == nil || passedOn {
+				return evidence(other) / own
 			}
-			return min(p.lead(other), own-other.timeAt(s.listedSite)) / own
+			return min(evidence(other), own-other.timeAt(s.listedSite)) / own
 		})
 	}
 	for _, f := range p.known {
-		if p.lead(all.of(f.rank)) >= ampleEvidence*f.ns {
-			p.delayed += f.ns
+		if waited += f.ns; evidence(all.of(f.rank)) >= ampleEvidence*f.ns {
+			explained += f.ns
 		}
 	}
-	p.delayed = p.ifSignificant(p.delayed)
-}
-
-// ifSignificant gives 0 for a delay that is so little of the rank's waiting that it would only end the search for the rest.
-func (p *peer) ifSignificant(ns float64) float64 {
-	var waited float64
-	for _, s := range p.siteWaits {
-		waited += float64(s.total)
-	}
-	for _, f := range p.known {
-		waited += f.ns
-	}
-	if ns < scantEvidence*waited {
+	if explained < scantEvidence*waited { // so small a part would only end the search for the rest
 		return 0
 	}
-	return ns
+	return explained
 }
 
 // passOn blames delayed ranks for the waits of their neighbours, and returns those neighbours.
@@ -139,7 +134,7 @@ func (all peers) passOn(delayed []*peer) (next []*peer) {
 			if _, isJudged := passed[p]; isJudged || p.delayed > 0 {
 				continue
 			}
-			if passed[p] = all.blameDelayed(p); passed[p] > 0 {
+			if passed[p] = all.judge(p, true); passed[p] > 0 {
 				next = append(next, p)
 			}
 		}
@@ -148,26 +143,6 @@ func (all peers) passOn(delayed []*peer) (next []*peer) {
 		p.delayed = passed[p]
 	}
 	return next
-}
-
-func (all peers) blameDelayed(p *peer) (ns float64) {
-	delayOf := func(rank int) float64 {
-		if other := all.of(rank); other != nil {
-			return other.delayed
-		}
-		return 0
-	}
-	for _, s := range p.siteWaits {
-		if own := max(p.timeAt(s.listedSite), float64(s.total)); s.blame == nil {
-			ns += s.blameBy(func(rank int) float64 { return delayOf(rank) / own })
-		}
-	}
-	for _, f := range p.known {
-		if delayOf(f.rank) >= ampleEvidence*f.ns {
-			ns += f.ns
-		}
-	}
-	return p.ifSignificant(ns)
 }
 
 // blameBy attributes a wait to its suspects with the most evidence, which is the part of it that each explains. It returns the ns attributed.

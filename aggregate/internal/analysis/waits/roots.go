@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 )
 
 // Root is a rank that others waited for, directly or through a chain of waits, while it did not wait itself.
@@ -114,10 +115,7 @@ func (g waitGraph) markMajor() {
 // levels returns the bounds of the layers: the nodes' levels, thinned out so that the cost stays linear.
 func (g waitGraph) levels() (levels []float64) {
 	const steps = 32
-	all := make([]float64, len(g))
-	for i, n := range g {
-		all[i] = n.level
-	}
+	all := group.Map(g, func(n waitNode) float64 { return n.level })
 	slices.Sort(all)
 	for i, level := range all {
 		if last := len(all) - 1; i%(last/steps+1) == 0 || i == last || all[i+1]-levels[len(levels)-1] > all[last]/steps {

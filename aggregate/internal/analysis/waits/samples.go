@@ -13,13 +13,13 @@ import (
 // call is a member's part in a sampled collective.
 type call struct {
 	*siteWait
-	arrival int64 // on the clock of its host, until blameLast sets all by one
+	arrival int64 // on its host's clock, until blameLast converts it to a common one
 	took    time.Duration
 }
 
 func (c call) exit() int64 { return c.arrival + int64(c.took) }
 
-// callsOf returns the members' parts in a sampled collective, in the room of those of another.
+// callsOf returns the members' parts in a sampled collective. It reuses the memory of room.
 func (p *communicator) callsOf(number uint64, room []call) []call {
 	present := *p.samples[number]
 	calls := slices.Grow(room[:0], len(present))[:len(present)]
@@ -104,7 +104,7 @@ func (p *communicator) blameBySamples(ownFixes, worldFixes []clockFix) {
 	}
 }
 
-// meanGap returns how many instances a sample stands for. Its own gap is random, and would only add noise.
+// meanGap returns how many instances a sample stands for: the mean gap between nearby samples, since a single gap is random.
 func meanGap(numbers []uint64, i int) float64 {
 	const reach = 3
 	from, to := max(0, i-reach), min(len(numbers)-1, i+reach)
@@ -120,8 +120,8 @@ type sample struct {
 	fix    clockFix // nil on one host
 }
 
-// record notes that c waited so long for late. If that stayed longer still and
-// members are missing, both may have waited for one of those.
+// record notes how long c waited for late. It blames nobody if members are missing and
+// the late call took longer than that wait, since both may have waited for a missing member.
 func (s *sample) record(c, late call, waited int64) {
 	c.covered, c.sampled = c.covered+s.weight, c.sampled+s.weight*float64(c.took)
 	if waited = min(waited, int64(c.took)); waited > 0 && (len(s.calls) >= s.size || int64(late.took) < waited) {
@@ -144,7 +144,7 @@ func (s *sample) blameLast() {
 	}
 }
 
-// dependence returns what finds the call that another waited for, or else returns that call itself.
+// dependence returns a function from a call to the call that it waited for, or to itself if it waited for none.
 func (s *sample) dependence() func(call) call {
 	byArrival := func(a, b call) int { return cmp.Compare(a.arrival, b.arrival) }
 	during := func(c, other call) bool {

@@ -8,7 +8,7 @@ import (
 	"gomon/monitor/prof"
 )
 
-// maxScale is by how much a mean call may exceed the samples' mean. Beyond it they have missed something.
+// maxScale is the factor by which the mean call may exceed the mean sample. Beyond it, the samples have missed some long calls.
 const maxScale = 1.25
 
 // scale makes the blame fit the total, and returns the time that the samples do not explain.
@@ -23,7 +23,7 @@ func (s *siteWait) scale() float64 {
 	return max(0, float64(s.total)-factor*s.sampled)
 }
 
-// blameByTotals compares site by site where all members call from the same, and else by operation.
+// blameByTotals compares the members' totals for each site if all use the same sites, and else for each operation.
 func (p *communicator) blameByTotals() {
 	for _, siteWaits := range group.By(p.siteWaits, func(s *siteWait) string { return operation(s.Function) }) {
 		sites := group.By(siteWaits, func(s *siteWait) int32 { return s.index })
@@ -44,7 +44,7 @@ type residue struct {
 	time, variance float64
 }
 
-// blameLeast attributes what a member spent beyond the late one to that.
+// blameLeast finds the late member, and attributes to it the time that each other member spent beyond its own.
 func (p *communicator) blameLeast(siteWaits []*siteWait) {
 	residues, parts := make([]residue, 0, len(siteWaits)), make([]float64, len(siteWaits))
 	for own := range group.Adjacent(siteWaits, func(s *siteWait) *member { return s.member }) {
@@ -55,7 +55,7 @@ func (p *communicator) blameLeast(siteWaits []*siteWait) {
 		}
 		residues, parts = append(residues, r), parts[len(own):]
 	}
-	// Members without a record spent no time. Very many are no suspects, and would cost more than their records.
+	// A member without a record spent no time here. If nearly all have none, that is no sign of lateness, and listing them is slow.
 	const maxAbsent = 64
 	if len(p.members) > len(residues)*maxAbsent {
 		return

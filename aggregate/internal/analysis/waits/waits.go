@@ -23,7 +23,7 @@ type Waiting struct {
 	Candidates prof.Group
 }
 
-// Table holds each Waiting in a third of the room and without pointers, as a large job has millions.
+// Table holds the waits of a phase. A large job has millions, so a row has no pointers and a third of the size of a Waiting.
 type Table struct {
 	rows  []waitRow
 	sites []aggregate.Site
@@ -84,10 +84,7 @@ func (t *Table) ByPeer() []Waiting {
 	index := map[[3]int]int{}
 	for w := range t.All() {
 		peer := max(w.Peer, prof.Foreign)
-		at := group.Intern(index, [3]int{w.Rank, peer, int(w.Kind)}, len(sums))
-		if at == len(sums) {
-			sums = append(sums, Waiting{Rank: w.Rank, Peer: peer, Kind: w.Kind})
-		}
+		at := group.Index(index, &sums, [3]int{w.Rank, peer, int(w.Kind)}, Waiting{Rank: w.Rank, Peer: peer, Kind: w.Kind})
 		if sums[at].Time += w.Time; w.Candidates != nil {
 			sums[at].Candidates = prof.GroupOf(slices.Compact(slices.Sorted(slices.Concat(sums[at].Candidates, w.Candidates).Ranks()))...)
 		}
@@ -110,10 +107,7 @@ func sumWaits(p *aggregate.Phase) *Table {
 			if key.rank, key.peer = int32(rank), int32(peer); waited <= 0 {
 				return
 			}
-			at := group.Intern(index, key, len(rows))
-			if at == len(rows) {
-				rows = append(rows, waitRow{waitKey: key})
-			}
+			at := group.Index(index, &rows, key, waitRow{waitKey: key})
 			rows[at].time += waited
 		}
 		for _, profile := range own {

@@ -11,6 +11,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/diff"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 )
@@ -79,24 +80,17 @@ func list[T any](p *page, labels table.Row, items []T, row func(T) table.Row) {
 }
 
 func listUnder[T any](p *page, header table.Row, labels int, items []T, row func(T) table.Row) {
-	var rows []table.Row
-	for _, item := range items[:min(p.Top, len(items))] {
-		rows = append(rows, row(item))
-	}
-	if rows != nil {
+	if rows := group.Map(items[:min(p.Top, len(items))], row); len(rows) > 0 {
 		p.WriteString("\n" + summary.Columns(header, rows, labels))
 	}
-	if len(items) > p.Top {
-		fmt.Fprintf(p, " and %d more (--top %d shows them)\n", len(items)-p.Top, len(items))
-	}
+	p.WriteString(summary.BeyondTop(p.Top, len(items)))
 }
+
+var pairLabels = map[diff.Status]string{diff.Changed: "Changed pair", diff.New: "New pair", diff.Vanished: "Vanished pair"}
 
 func (p *page) section(s *diff.Section) {
 	p.heading(s.Title)
-	var rows []table.Row
-	for _, k := range s.Kinds {
-		rows = append(rows, countRow(p.Scale(), k.Change, k.Kind))
-	}
+	rows := group.Map(s.Kinds, func(k diff.KindChange) table.Row { return countRow(p.Scale(), k.Change, k.Kind) })
 	rows = append(rows, countRow(diff.Unscaled, s.Busiest, "busiest rank"))
 	p.WriteString(summary.Columns(slices.Concat(table.Row{"Kind"}, countHeader), rows, 1))
 	if !p.Differs(s) {
@@ -110,12 +104,9 @@ func (p *page) section(s *diff.Section) {
 		return countRow(p.Scale(), c.Change, label, c.Kind)
 	})
 	list(p, table.Row{"Rank"}, s.Ranks, func(r diff.RankChange) table.Row { return countRow(p.Scale(), r.Change, r.Rank) })
-	for _, group := range []struct {
-		status diff.Status
-		label  string
-	}{{diff.Changed, "Changed pair"}, {diff.New, "New pair"}, {diff.Vanished, "Vanished pair"}} {
-		pairs := slices.DeleteFunc(slices.Clone(s.Pairs), func(c diff.PairChange) bool { return c.Status != group.status })
-		list(p, table.Row{group.label, "Kind"}, pairs, func(c diff.PairChange) table.Row {
+	for _, status := range []diff.Status{diff.Changed, diff.New, diff.Vanished} {
+		pairs := slices.DeleteFunc(slices.Clone(s.Pairs), func(c diff.PairChange) bool { return c.Status != status })
+		list(p, table.Row{pairLabels[status], "Kind"}, pairs, func(c diff.PairChange) table.Row {
 			return countRow(p.Scale(), c.Change, fmt.Sprintf("%d -> %d", c.Src, c.Dst), c.Kind)
 		})
 	}

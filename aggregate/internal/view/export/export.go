@@ -66,5 +66,5 @@ func (f Format) Write(out io.Writer, m *aggregate.Matrix, o figure.Options) erro
 	if err := f.write(w, m, o.Metric); err != nil {
 		return err
 	}
-	return w.Flush()
+	return w.Flush() // it reports any write that failed
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 )
 
@@ -60,9 +61,7 @@ func HostsJSON(out io.Writer, h *aggregate.Hosts) error {
 	for _, c := range columnsOf(m) {
 		object.Share[c.name] = h.OffNodeShare(c.metric)
 	}
-	for _, each := range h.List {
-		object.Hosts = append(object.Hosts, host{each.Name, slices.Collect(each.Ranks.Ranks())})
-	}
+	object.Hosts = group.Map(h.List, func(h aggregate.Host) host { return host{h.Name, slices.Collect(h.Ranks.Ranks())} })
 	pairs, err := h.Pairs()
 	if err != nil {
 		return err

@@ -9,13 +9,13 @@ import (
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
+	"gomon/monitor/prof"
 )
 
 func writeCSV(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 	columns, leads := columnsOf(m), []string{"", ",", ",", ","}
-	if _, err := w.WriteString(strings.Join(headerOf(m), ",") + "\n"); err != nil {
-		return err
-	}
+	fmt.Fprint(w, strings.Join(headerOf(m), ",")+"\n")
 	for c := range m.Cells() {
 		if _, err := w.Write(append(appendCell(w.AvailableBuffer(), c, columns, leads), '\n')); err != nil {
 			return err
@@ -41,14 +41,11 @@ func headOf(m *aggregate.Matrix) jsonHead {
 	phase := m.Phase
 	head := jsonHead{
 		Ranks: m.Size(), WholeRun: phase.Whole, Phases: phase.Numbers(),
-		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: []string{}, Flags: phase.LabelsFor(m.Query.Kinds),
+		Kinds: aggregate.KindNames(m.Query.Kinds), Comms: group.Map(m.Query.Comms, prof.CommID.String), Flags: phase.LabelsFor(m.Query.Kinds),
 		MissingRanks: slices.AppendSeq(make([]int, 0, phase.Missing.Size()), phase.Missing.Ranks()), Foreign: amountOf(m, m.Foreign),
 	}
 	if m.Waits {
 		head.UnknownPeer = new(amountOf(m, aggregate.Total{Waited: m.UnknownPeer}))
-	}
-	for _, id := range m.Query.Comms {
-		head.Comms = append(head.Comms, id.String())
 	}
 	return head
 }
@@ -58,9 +55,7 @@ func writeJSON(w *bufio.Writer, m *aggregate.Matrix, _ aggregate.Metric) error {
 	if err := JSON(&head, headOf(m), ""); err != nil {
 		return err
 	}
-	if _, err := fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(head.Bytes(), []byte("}\n"))); err != nil {
-		return err
-	}
+	fmt.Fprintf(w, `%s,"pairs":[`, bytes.TrimSuffix(head.Bytes(), []byte("}\n")))
 	columns, leads := columnsOf(m), []string{"\n" + `{"src":`}
 	for _, name := range headerOf(m)[1:] {
 		leads = append(leads, `,"`+name+`":`)
@@ -87,11 +82,8 @@ func writeMatrixMarket(w *bufio.Writer, m *aggregate.Matrix, metric aggregate.Me
 	if isReal(metric) {
 		field = "real"
 	}
-	_, err := fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate %s general\n%% %s of %s from rank row-1 to rank column-1\n%d %d %d\n",
+	fmt.Fprintf(w, "%%%%MatrixMarket matrix coordinate %s general\n%% %s of %s from rank row-1 to rank column-1\n%d %d %d\n",
 		field, aggregate.MetricNames[metric], m.Query.Kinds, m.Size(), m.Size(), entries)
-	if err != nil {
-		return err
-	}
 	for c := range m.Cells() {
 		if metric.Of(c.Total()) == 0 {
 			continue

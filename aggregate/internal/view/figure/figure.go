@@ -168,11 +168,11 @@ func drawLegend(c canvas, s scale, withUnknown bool) {
 	if withUnknown {
 		swatch(swatchTop+barWidth+8, unknown, "no profile")
 	}
-	if s.least > s.most {
+	if s.Least > s.Most {
 		return
 	}
-	if s.least == s.most {
-		swatch(swatchTop-barWidth-8, palette.At(1), s.label(s.most))
+	if s.Least == s.Most {
+		swatch(swatchTop-barWidth-8, palette.At(1), s.label(s.Most))
 		return
 	}
 	for y := 0.0; y < barHeight; y += 2 {

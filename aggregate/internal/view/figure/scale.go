@@ -5,37 +5,28 @@ import (
 	"strconv"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/view/palette"
 )
 
-// scale maps values to the palette. With no traffic, least is above most.
+// scale maps values to the palette.
 type scale struct {
 	Options
-	least, most float64
+	palette.Span
 }
 
 func scaleOf(cells []aggregate.Total, o Options) scale {
-	s := scale{o, math.Inf(1), 0}
-	for _, t := range cells {
-		if !t.IsZero() {
-			s.least, s.most = min(s.least, o.Metric.Of(t)), max(s.most, o.Metric.Of(t))
-		}
-	}
-	if o.Linear && s.most > 0 {
-		s.least = 0
+	s := scale{o, palette.SpanOf(cells, o.Metric)}
+	if o.Linear && s.Most > 0 {
+		s.Least = 0
 	}
 	return s
 }
 
 func (s scale) fraction(value float64) float64 {
-	// Log1p, because empty messages have no logarithm. Large values that differ can have the same.
-	low, high := math.Log1p(s.least), math.Log1p(s.most)
-	switch {
-	case low == high:
-		return 1
-	case s.Linear:
-		return value / s.most
+	if s.Linear && s.Most > 0 {
+		return value / s.Most
 	}
-	return (math.Log1p(value) - low) / (high - low)
+	return s.Log(value)
 }
 
 // base returns the ratio from one unit to the next.
@@ -62,35 +53,35 @@ var (
 // ticks returns both ends, and round values between that are not too near another.
 func (s scale) ticks() []float64 {
 	const gap = 0.07
-	values := []float64{s.least}
+	values := []float64{s.Least}
 	offer := func(value float64) {
-		if f := s.fraction(value); value > s.least && f-s.fraction(values[len(values)-1]) >= gap && f <= 1-gap {
+		if f := s.fraction(value); value > s.Least && f-s.fraction(values[len(values)-1]) >= gap && f <= 1-gap {
 			values = append(values, value)
 		}
 	}
 	if s.Linear {
-		unit := math.Pow(s.base(), max(0, math.Floor(math.Log(s.most)/math.Log(s.base()))))
-		step := unit * math.Pow(10, math.Floor(math.Log10(s.most/unit/5)))
+		unit := math.Pow(s.base(), max(0, math.Floor(math.Log(s.Most)/math.Log(s.base()))))
+		step := unit * math.Pow(10, math.Floor(math.Log10(s.Most/unit/5)))
 		for _, factor := range []float64{2, 2.5, 2} {
-			if s.most/step > 8 {
+			if s.Most/step > 8 {
 				step *= factor
 			}
 		}
-		for value := max(1, step); value < s.most; value += max(1, step) {
+		for value := max(1, step); value < s.Most; value += max(1, step) {
 			offer(value)
 		}
-		return append(values, s.most)
+		return append(values, s.Most)
 	}
 	multiples := []float64{1, 10, 100}
-	if s.most < 100*s.least {
+	if s.Most < 100*s.Least {
 		multiples = []float64{1, 2, 5, 10, 20, 50, 100, 200, 500}
 	}
-	for unit := 1.0; unit < s.most; unit *= s.base() {
+	for unit := 1.0; unit < s.Most; unit *= s.base() {
 		for _, multiple := range multiples {
 			offer(unit * multiple)
 		}
 	}
-	return append(values, s.most)
+	return append(values, s.Most)
 }
 
 func (s scale) label(value float64) string {

@@ -3,6 +3,8 @@ package palette
 import (
 	"image/color"
 	"math"
+
+	"gomon/aggregate"
 )
 
 // At returns the colour of a value from 0 to 1, from pale yellow through green
@@ -34,4 +36,28 @@ func encode(linear float64) uint8 {
 		v = 1.055*math.Pow(min(1, linear), 1/2.4) - 0.055
 	}
 	return uint8(math.Round(v * math.MaxUint8))
+}
+
+// Span is the range of the values in a picture. With no traffic, Least is above Most.
+type Span struct{ Least, Most float64 }
+
+// SpanOf leaves out empty cells.
+func SpanOf(cells []aggregate.Total, metric aggregate.Metric) Span {
+	s := Span{Least: math.Inf(1)}
+	for _, t := range cells {
+		if !t.IsZero() {
+			s.Least, s.Most = min(s.Least, metric.Of(t)), max(s.Most, metric.Of(t))
+		}
+	}
+	return s
+}
+
+// Log returns where a value lies on a logarithmic scale, from 0 to 1.
+func (s Span) Log(value float64) float64 {
+	// Log1p, because empty messages have no logarithm. Large values that differ can have the same.
+	low, high := math.Log1p(s.Least), math.Log1p(s.Most)
+	if low == high {
+		return 1
+	}
+	return (math.Log1p(value) - low) / (high - low)
 }

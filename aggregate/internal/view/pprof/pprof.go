@@ -24,19 +24,6 @@ import (
 // MaxLabelled is the most samples that keep their rank and phase apart. pprof holds them all in memory.
 const MaxLabelled = 500_000
 
-// metric is a sample type, and how to read it from a cost.
-type metric struct {
-	name, unit string
-	of         func(aggregate.Cost) int64
-}
-
-// pprof shows the last by default.
-var metrics = []metric{
-	{"calls", "count", func(c aggregate.Cost) int64 { return int64(c.Calls) }},
-	{"bytes", "bytes", func(c aggregate.Cost) int64 { return int64(c.Bytes) }},
-	{"seconds", "nanoseconds", func(c aggregate.Cost) int64 { return int64(c.Time) }},
-}
-
 // Write writes the sum of the phases. It calls note if it has to leave labels out.
 func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, note func(string)) error {
 	if phases[0].Origin != aggregate.Gomon {
@@ -44,16 +31,14 @@ func Write(out io.Writer, phases []*aggregate.Phase, resolver *source.Resolver, 
 	}
 	total := aggregate.Sum(phases)
 	b := builder{
-		resolver: resolver, metrics: metrics,
-		samples: map[string]*profile.Sample{}, locations: map[place]*profile.Location{},
+		resolver: resolver,
+		samples:  map[string]*profile.Sample{}, locations: map[place]*profile.Location{},
 		functions: map[source.Frame]*profile.Function{}, mappings: map[prof.Object]*profile.Mapping{},
 	}
 	b.TimeNanos, b.DurationNanos = total.Info().Start.UnixNano(), int64(total.Duration)
-	if len(total.RankTimes()) == 0 {
-		b.metrics = metrics[:len(metrics)-1] // time is unknown, not zero
-	}
-	for _, m := range b.metrics {
-		b.SampleType = append(b.SampleType, &profile.ValueType{Type: m.name, Unit: m.unit})
+	b.SampleType = []*profile.ValueType{{Type: "calls", Unit: "count"}, {Type: "bytes", Unit: "bytes"}}
+	if len(total.RankTimes()) > 0 { // otherwise time is unknown, not zero
+		b.SampleType = append(b.SampleType, &profile.ValueType{Type: "seconds", Unit: "nanoseconds"}) // pprof shows the last by default
 	}
 	b.Comments = []string{"Each site's seconds are shared out among its outer frames by sampling."}
 	b.Comments = append(b.Comments, total.Warnings()...)
@@ -89,7 +74,6 @@ type place struct {
 type builder struct {
 	profile.Profile
 	resolver *source.Resolver
-	metrics  []metric
 	labels   map[string][]int64 // of the samples being added
 
 	samples   map[string]*profile.Sample
@@ -115,7 +99,7 @@ func (b *builder) addRank(rank aggregate.Rank) {
 	}
 	for _, f := range rank.Functions() {
 		if !f.Timed {
-			b.add([]place{{function: f.Name}}, f.Cost)
+			b.add([]place{{function: f.Function}}, f.Cost)
 		}
 	}
 }
@@ -134,11 +118,12 @@ func (b *builder) add(places []place, cost aggregate.Cost) {
 	}
 	sample := b.samples[string(key)]
 	if sample == nil {
-		sample = &profile.Sample{Location: locations, Value: make([]int64, len(b.metrics)), NumLabel: b.labels, NumUnit: labelUnits}
+		sample = &profile.Sample{Location: locations, Value: make([]int64, len(b.SampleType)), NumLabel: b.labels, NumUnit: labelUnits}
 		b.samples[string(key)], b.Sample = sample, append(b.Sample, sample)
 	}
-	for i, m := range b.metrics {
-		sample.Value[i] += m.of(cost)
+	values := [...]int64{int64(cost.Calls), int64(cost.Bytes), int64(cost.Time)} // in the order of SampleType
+	for i := range sample.Value {
+		sample.Value[i] += values[i]
 	}
 }
 

@@ -15,14 +15,6 @@ import (
 // and no longer than a page can show.
 func text(s string) string { return units.Clip(s, 1000) }
 
-func texts(lines []string) []string {
-	safe := make([]string, len(lines))
-	for i, line := range lines {
-		safe[i] = text(line)
-	}
-	return safe
-}
-
 type host struct {
 	Name  string     `json:"name"`
 	Ranks prof.Group `json:"ranks"`

@@ -9,6 +9,7 @@ import (
 	"gomon/aggregate/internal/analysis/findings"
 	"gomon/aggregate/internal/analysis/layers"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
@@ -160,7 +161,7 @@ func title(phase *aggregate.Phase) string { return text(strings.TrimPrefix(phase
 
 func factsOf(phase *aggregate.Phase, t *layers.Set) facts {
 	f := facts{
-		Duration: summary.Duration(phase), Warnings: texts(phase.Warnings()), Missing: phase.Missing,
+		Duration: summary.Duration(phase), Warnings: group.Map(phase.Warnings(), text), Missing: phase.Missing,
 		Views: map[string]prof.Kinds{}, Layers: layersOf(t), Groups: t.Groups, Uniform: uniformOf(t),
 		OneHistogram: phase.Origin != aggregate.Gomon,
 	}
@@ -181,11 +182,7 @@ func factsOf(phase *aggregate.Phase, t *layers.Set) facts {
 }
 
 func topics(lines []patterns.Line) [][2]string {
-	pairs := make([][2]string, len(lines))
-	for i, line := range lines {
-		pairs[i] = [2]string{text(line.Topic), text(line.Text)}
-	}
-	return pairs
+	return group.Map(lines, func(line patterns.Line) [2]string { return [2]string{text(line.Topic), text(line.Text)} })
 }
 
 // whyUnknown explains a kind that was not observed, without the advice on flags.

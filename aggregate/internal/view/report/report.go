@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/view/palette"
 	"gomon/aggregate/internal/view/summary"
 	"gomon/monitor/prof"
@@ -89,7 +90,7 @@ func (l limits) write(w io.Writer, run *aggregate.Run, o Options) ([]string, err
 	b.findHosts(run)
 	b.chooseComms(o.Total, o.Query.Comms)
 	b.addPages(o.Total, o.Phases)
-	b.Notes = texts(append(run.Notes(), b.shortened...))
+	b.Notes = group.Map(append(run.Notes(), b.shortened...), text)
 	return b.shortened, writeHTML(w, cmp.Or(b.Command, b.Run), append(b.blobs, pack(b.index)))
 }
 

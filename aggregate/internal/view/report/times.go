@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 )
 
 // spent is the time of the mean of some ranks: nanoseconds for a bar, and words for its tip.
@@ -58,9 +59,7 @@ func (b *builder) timesOf(phase *aggregate.Phase) *times {
 	if t.Bin > 1 {
 		b.shorten("each bar of the time by rank is the mean of %d ranks; monagg export --table ranks gives single ones", t.Bin)
 	}
-	for _, bin := range phase.SpentBy(t.Bin) {
-		t.ByRank = append(t.ByRank, meanOf(bin))
-	}
+	t.ByRank = group.Map(phase.SpentBy(t.Bin), meanOf)
 	return t
 }
 

@@ -2,13 +2,13 @@ package summary
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/units"
+	"gomon/aggregate/internal/view/palette"
 )
 
 // Screen is the room that a picture has, in characters, and what it can show.
@@ -58,12 +58,7 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 	room := max(1, min((screen.Width-margin-1)/len(emptyCell), screen.Height-heatMapFrame))
 	step := (m.Size() + room - 1) / room
 	cells, shown := binned(m, step)
-	least, most := math.Inf(1), 0.0
-	for _, t := range slices.Concat(cells...) {
-		if !t.IsZero() {
-			least, most = min(least, s.Metric.Of(t)), max(most, s.Metric.Of(t))
-		}
-	}
+	span := palette.SpanOf(slices.Concat(cells...), s.Metric)
 
 	var b strings.Builder
 	b.WriteString(s.title() + ", row to column")
@@ -81,16 +76,17 @@ func (s Style) heatMap(m *aggregate.Matrix, screen Screen, seconds float64) stri
 			if t.IsZero() {
 				b.WriteString(emptyCell)
 			} else {
-				b.WriteString(levels[level(s.Metric.Of(t), least, most, len(levels))])
+				level := int(float64(len(levels)) * span.Log(s.Metric.Of(t)))
+				b.WriteString(levels[min(level, len(levels)-1)])
 			}
 		}
 		b.WriteByte('\n')
 	}
 	scale := levels[len(levels)-1]
-	if least < most {
-		scale = s.amount(least, seconds) + " " + strings.Join(screen.levels(1), "")
+	if span.Least < span.Most {
+		scale = s.amount(span.Least, seconds) + " " + strings.Join(screen.levels(1), "")
 	}
-	fmt.Fprintf(&b, "%s %s\nLog scale; . is no %s\n", scale, s.amount(most, seconds), s.Metric.Legend().Of)
+	fmt.Fprintf(&b, "%s %s\nLog scale; . is no %s\n", scale, s.amount(span.Most, seconds), s.Metric.Legend().Of)
 	return fit(b.String(), screen.Width)
 }
 
@@ -115,15 +111,6 @@ func axis(columns, step, digits int) string {
 		}
 	}
 	return text
-}
-
-func level(value, least, most float64, levels int) int {
-	// Empty messages have no logarithm, and large values that differ can have the same.
-	low, at, high := math.Log1p(least), math.Log1p(value), math.Log1p(most)
-	if at >= high {
-		return levels - 1
-	}
-	return min(levels-1, int(float64(levels)*(at-low)/(high-low)))
 }
 
 // amount writes a value of the metric; per second, if it is a sum over some.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jedib0t/go-pretty/v6/table"
 
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 )
 
@@ -17,13 +18,10 @@ func Listing(header []string, rows [][]string, labels int) string {
 	if len(rows) == 0 {
 		return ""
 	}
-	cells := make([]table.Row, 1+len(rows))
-	for i, row := range append([][]string{header}, rows...) {
-		for _, text := range row {
-			cells[i] = append(cells[i], units.Clip(text, 300))
-		}
+	clipped := func(row []string) table.Row {
+		return group.Map(row, func(text string) any { return units.Clip(text, 300) })
 	}
-	return Columns(cells[0], cells[1:], labels)
+	return Columns(clipped(header), group.Map(rows, clipped), labels)
 }
 
 // Number writes all digits of n, in threes. Nil is unknown.

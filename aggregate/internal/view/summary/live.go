@@ -20,10 +20,10 @@ import (
 func (s Style) Live(job *watch.Job, screen Screen) string {
 	head := liveHeader(job)
 	if job.Matrix.Empty() {
-		return fit(head+"\n"+s.liveRanks(job, min(s.Top, screen.Height-lines(head)-tableFrame-2)), screen.Width)
+		return fit(head+"\n"+s.liveRanks(job, min(s.Top, screen.Height-height(head)-tableFrame-2)), screen.Width)
 	}
 	const gap, leastMap = 2, 32
-	room := screen.Height - lines(head) - 1
+	room := screen.Height - height(head) - 1
 	picture := func(width, height int) string {
 		return s.heatMap(job.Matrix, Screen{width, min(height, maxLiveMap), screen.Color}, job.Seconds)
 	}
@@ -36,7 +36,7 @@ func (s Style) Live(job *watch.Job, screen Screen) string {
 		body = beside(both, picture(screen.Width-width(both)-gap, room), gap)
 	} else if rest := screen.Width - width(second) - gap; rest >= leastMap {
 		body = beside(second, picture(rest, 2*room/3), gap)
-		body = ranks(room-lines(body)) + body
+		body = ranks(room-height(body)) + body
 	} else {
 		body = ranks(room/4) + pairs(room/4) + "\n" + picture(screen.Width, room/2-1)
 	}
@@ -142,8 +142,6 @@ func (s Style) livePairs(job *watch.Job, limit int) string {
 	return fmt.Sprintf("Heaviest %d of %s (%s)\n", len(top), units.Counted(pairs, "pair"), scope(job.Matrix)) +
 		Columns(table.Row{"From", "To", "Bytes/s", "Messages/s", "Average"}, rows, 0)
 }
-
-func lines(block string) int { return strings.Count(block, "\n") }
 
 func width(block string) int { return text.LongestLineLen(block) }
 

@@ -97,8 +97,8 @@ func TestLiveFitsTheScreen(t *testing.T) {
 		job := ring(t, make([]int, ranks)...)
 		for _, screen := range []Screen{{20, 22, true}, {80, 23, false}, {80, 23, true}, {200, 50, true}} {
 			got := Style{Top: 16}.Live(job, screen)
-			if width(got) > screen.Width || lines(got) > screen.Height || strings.Contains(got, "\x1b") != screen.Color {
-				t.Errorf("%d ranks on %v take %d by %d:\n%s", ranks, screen, width(got), lines(got), got)
+			if width(got) > screen.Width || height(got) > screen.Height || strings.Contains(got, "\x1b") != screen.Color {
+				t.Errorf("%d ranks on %v take %d by %d:\n%s", ranks, screen, width(got), height(got), got)
 			}
 		}
 	}

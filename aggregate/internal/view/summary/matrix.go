@@ -7,6 +7,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -88,10 +89,7 @@ func (s Style) grid(m *aggregate.Matrix) string {
 
 func (s Style) pairs(m *aggregate.Matrix) string {
 	top, pairs := m.Heaviest(s.Top, s.Metric)
-	rows := make([]table.Row, len(top))
-	for i, c := range top {
-		rows[i] = s.pairRow(c.Src, c.Dst, c.Total())
-	}
+	rows := group.Map(top, func(c aggregate.Cell) table.Row { return s.pairRow(c.Src, c.Dst, c.Total()) })
 	return fmt.Sprintf("Heaviest %d of %s by %s (%s)\n", len(top), units.Counted(pairs, "pair"), strings.ToLower(s.title()), scope(m)) +
 		Columns(s.pairHeader(), rows, 0)
 }

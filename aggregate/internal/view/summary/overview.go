@@ -48,9 +48,11 @@ func (s Style) overview(phases []*aggregate.Phase) string {
 		column("Time", func(i int) string { return units.Time(float64(phases[i].Duration)) })
 	}
 	if slices.ContainsFunc(phases, (*aggregate.Phase).Timed) {
-		ratings := make([][len(ratingTitles)]string, len(phases))
+		ratings := make([][3]string, len(phases))
 		for i, phase := range phases {
-			ratings[i], _ = rate(phase)
+			if e, err := phase.Efficiency(); err == nil {
+				ratings[i] = [3]string{e.LoadBalance.String(), e.Communication.String(), e.Parallel.String()}
+			}
 		}
 		for j, title := range []string{"Balance", "Comm.", "Parallel"} {
 			column(title, func(i int) string { return cmp.Or(ratings[i][j], unknown) })

@@ -14,6 +14,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/patterns"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -158,30 +159,22 @@ func (s Style) comms(phase *aggregate.Phase, stats *aggregate.Stats) string {
 		rows[i] = table.Row{units.Clip(cmp.Or(c.Name, c.ID.String()), 40), units.Clip(members, 30)}
 	}
 	// column adds a column, unless all its cells are empty.
-	column := func(title string, cell func(*aggregate.CommStats) (text string, empty bool)) {
-		if !slices.ContainsFunc(shown, func(c *aggregate.CommStats) bool { _, empty := cell(c); return !empty }) {
-			return
-		}
-		header = append(header, title)
-		for i, c := range shown {
-			text, empty := cell(c)
-			if empty {
-				text = none
+	column := func(title string, cell func(*aggregate.CommStats) string) {
+		if cells := group.Map(shown, cell); slices.ContainsFunc(cells, func(text string) bool { return text != none }) {
+			header = append(header, title)
+			for i, text := range cells {
+				rows[i] = append(rows[i], text)
 			}
-			rows[i] = append(rows[i], text)
 		}
 	}
+	inBytes := Style{Metric: aggregate.Bytes, Exact: s.Exact}
 	for kind := range prof.NumKinds {
-		column(kind.String(), func(c *aggregate.CommStats) (string, bool) {
-			return s.bytes(c.Kinds[kind].Bytes), c.Kinds[kind].IsZero()
-		})
+		column(kind.String(), func(c *aggregate.CommStats) string { return inBytes.total(c.Kinds[kind]) })
 	}
 	for class := range prof.NumClasses {
-		column(classTitles[class], func(c *aggregate.CommStats) (string, bool) {
-			return Digits(c.Calls[class]), c.Calls[class].IsZero()
-		})
+		column(classTitles[class], func(c *aggregate.CommStats) string { return digitsOrNone(c.Calls[class]) })
 	}
-	text := Columns(header, rows, 2) + s.beyondTop(len(stats.Comms))
+	text := Columns(header, rows, 2) + BeyondTop(s.Top, len(stats.Comms))
 	if phase.Origin != aggregate.Gomon {
 		text += " Open MPI's files tell only the collectives of a communicator.\n"
 	}
@@ -196,15 +189,15 @@ func (s Style) calls(stats *aggregate.Stats) string {
 	for _, c := range stats.Calls[:min(s.Top, len(stats.Calls))] {
 		rows = append(rows, table.Row{units.Clip(c.Function, 40), s.bytes(c.Bytes), Digits(c.Msgs)})
 	}
-	return Columns(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + s.beyondTop(len(stats.Calls))
+	return Columns(table.Row{"Function", "Bytes", "Calls"}, rows, 1) + BeyondTop(s.Top, len(stats.Calls))
 }
 
-// beyondTop ends a list of n entries that was cut off.
-func (s Style) beyondTop(n int) string {
-	if n <= s.Top {
+// BeyondTop ends a list of n entries, if it was cut off after top.
+func BeyondTop(top, n int) string {
+	if n <= top {
 		return ""
 	}
-	return fmt.Sprintf(" and %d more (--top %d shows them)\n", n-s.Top, n)
+	return fmt.Sprintf(" and %d more (--top %d shows them)\n", n-top, n)
 }
 
 func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
@@ -226,13 +219,10 @@ func sizes(phase *aggregate.Phase, stats *aggregate.Stats) string {
 	for bucket := range prof.NumBuckets {
 		row, weight := table.Row{BucketLabel(bucket)}, 0.0
 		for _, kind := range kinds {
-			if count := stats.Sizes[kind][bucket]; count.IsZero() {
-				row = append(row, none)
-			} else {
-				row = append(row, Digits(count))
-				if kind != prof.Internal { // it repeats coll
-					weight += count.Float()
-				}
+			count := stats.Sizes[kind][bucket]
+			row = append(row, digitsOrNone(count))
+			if kind != prof.Internal { // it repeats coll
+				weight += count.Float()
 			}
 		}
 		if slices.ContainsFunc(row[1:], func(cell any) bool { return cell != none }) {

@@ -15,6 +15,13 @@ import (
 // Digits writes all digits, in threes.
 func Digits(c aggregate.Count) string { return units.InThrees(c.String()) }
 
+func digitsOrNone(c aggregate.Count) string {
+	if c.IsZero() {
+		return none
+	}
+	return Digits(c)
+}
+
 func (s Style) bytes(c aggregate.Count) string {
 	if s.Exact {
 		return Digits(c)

@@ -9,6 +9,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 	"gomon/monitor/prof"
 )
@@ -60,26 +61,12 @@ func extremes(phase *aggregate.Phase) string {
 	return fmt.Sprintf("from %s on rank %d to %s on rank %d", from, least.Rank, to, most.Rank)
 }
 
-var ratingTitles = [...]string{"load balance", "communication", "parallel"}
-
-// rate returns the efficiencies in the order of their titles.
-func rate(phase *aggregate.Phase) (ratings [len(ratingTitles)]string, err error) {
-	e, err := phase.Efficiency()
-	if err != nil {
-		return ratings, err
-	}
-	return [...]string{e.LoadBalance.String(), e.Communication.String(), e.Parallel.String()}, nil
-}
-
 func efficiency(phase *aggregate.Phase) string {
-	ratings, err := rate(phase)
+	e, err := phase.Efficiency()
 	if err != nil {
 		return "not rated, as " + err.Error()
 	}
-	for i, title := range ratingTitles {
-		ratings[i] = title + " " + ratings[i]
-	}
-	return strings.Join(ratings[:], ", ")
+	return fmt.Sprintf("load balance %s, communication %s, parallel %s", e.LoadBalance, e.Communication, e.Parallel)
 }
 
 // roots describes the gravest roots of the waiting.
@@ -94,10 +81,7 @@ func (s Style) roots(phase *aggregate.Phase, spent aggregate.Spent) (lines []str
 			root.Rank, about(roots[i:i+1]), units.Clip(root.Site.Function, 40), s.place(root.Site)))
 	}
 	if len(roots) > shown {
-		var rest []int
-		for _, root := range roots[shown:] {
-			rest = append(rest, root.Rank)
-		}
+		rest := group.Map(roots[shown:], func(root waits.Root) int { return root.Rank })
 		slices.Sort(rest)
 		lines = append(lines, fmt.Sprintf("and %s: %s", units.RankList(prof.GroupOf(rest...)), about(roots[shown:])))
 	}

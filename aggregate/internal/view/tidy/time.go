@@ -38,7 +38,7 @@ func functions(w *writer, phase *aggregate.Phase) {
 		t := rank.Time()
 		for _, f := range rank.Functions() {
 			seconds, margin := secondsOf(f.Cost, t)
-			w.row(t.Rank, f.Name, f.Calls, f.Bytes, seconds, margin)
+			w.row(t.Rank, f.Function, f.Calls, f.Bytes, seconds, margin)
 		}
 	}
 }
