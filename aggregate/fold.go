@@ -44,21 +44,12 @@ func (m *Matrix) fold(f folder) {
 		dir   prof.Direction
 	}
 	for _, uniform := range group.By(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
-		members := localMembers(uniform[0].comm.PeerGroup())
-		volumes := make(map[int]prof.Volume, len(uniform))
-		for _, flow := range uniform {
-			volumes[flow.rank] = flow.Volume
-		}
-		if uniform[0].peers == prof.AllPeers {
-			f.toAll(members, volumes, uniform[0].dir)
+		if c := collectiveOf(uniform); c.Higher {
+			f.toHigher(c.Members, c.Volumes, uniform[0].dir)
 		} else {
-			f.toHigher(members, volumes, uniform[0].dir)
+			f.toAll(c.Members, c.Volumes, uniform[0].dir)
 		}
 	}
-}
-
-func localMembers(g prof.Group) []int {
-	return slices.DeleteFunc(slices.AppendSeq(make([]int, 0, g.Size()), g.Ranks()), func(rank int) bool { return rank == prof.Foreign })
 }
 
 // toAll folds the volume that each rank has with every member but itself.

@@ -18,21 +18,13 @@ func (p *Phase) findMissing(lastPhase map[int]int) {
 	if len(p.Profiles) == p.Size {
 		return
 	}
-	accounted := []int{p.Size}
-	for _, profile := range p.Profiles {
-		accounted = append(accounted, profile.Rank)
-	}
+	accounted := group.Map(p.Profiles, rankOf)
 	for rank, last := range lastPhase {
 		if last < p.Index {
 			accounted = append(accounted, rank)
 		}
 	}
-	slices.Sort(accounted)
-	next := 0
-	for _, rank := range accounted {
-		gap{next, rank}.appendTo(&p.Missing)
-		next = rank + 1
-	}
+	p.Missing = without([]gap{{0, p.Size}}, accounted)
 }
 
 // missingFromAny returns the ranks that one or more of the phases lack.
@@ -67,17 +59,21 @@ func (p *Phase) excuseSkips(first, last int) {
 			covered = append(covered, own[0].Rank)
 		}
 	}
-	slices.Sort(covered)
-	var missing prof.Group
-	for _, g := range gapsOf(p.Missing) {
-		at, _ := slices.BinarySearch(covered, g.first)
-		for ; at < len(covered) && covered[at] < g.end; at++ {
-			gap{g.first, covered[at]}.appendTo(&missing)
-			g.first = covered[at] + 1
+	p.Missing = without(gapsOf(p.Missing), covered)
+}
+
+// without returns the ranks of the gaps, less some others, which it sorts.
+func without(gaps []gap, others []int) (rest prof.Group) {
+	slices.Sort(others)
+	for _, g := range gaps {
+		at, _ := slices.BinarySearch(others, g.first)
+		for ; at < len(others) && others[at] < g.end; at++ {
+			gap{g.first, others[at]}.appendTo(&rest)
+			g.first = others[at] + 1
 		}
-		g.appendTo(&missing)
+		g.appendTo(&rest)
 	}
-	p.Missing = missing
+	return rest
 }
 
 func gapsOf(missing prof.Group) (gaps []gap) {

@@ -17,6 +17,17 @@ type Collective struct {
 	Higher  bool                // only with the members after the rank
 }
 
+// collectiveOf adds up flows that have the same peers.
+func collectiveOf(flows []uniformFlow) Collective {
+	peers := flows[0].comm.PeerGroup()
+	members := slices.AppendSeq(make([]int, 0, peers.Size()), peers.Ranks())
+	volumes := make(map[int]prof.Volume, len(flows))
+	for _, f := range flows {
+		addTo(volumes, f.rank, f.Volume)
+	}
+	return Collective{slices.DeleteFunc(members, func(rank int) bool { return rank == prof.Foreign }), volumes, flows[0].peers == prof.HigherPeers}
+}
+
 // Parts returns the matrix as it is stored: single pairs, and the uniform
 // collectives that add to them.
 func (m *Matrix) Parts() (pairs iter.Seq[Cell], collectives []Collective) {
@@ -25,12 +36,7 @@ func (m *Matrix) Parts() (pairs iter.Seq[Cell], collectives []Collective) {
 		peers int
 	}
 	for _, uniform := range group.By(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers} }) {
-		c := Collective{Volumes: map[int]prof.Volume{}, Higher: uniform[0].peers == prof.HigherPeers}
-		c.Members = localMembers(uniform[0].comm.PeerGroup())
-		for _, f := range uniform {
-			addTo(c.Volumes, f.rank, f.Volume)
-		}
-		collectives = append(collectives, c)
+		collectives = append(collectives, collectiveOf(uniform))
 	}
 	return slices.Values(m.cells), collectives
 }

@@ -19,9 +19,7 @@ func rankOf(p Profile) int { return p.Rank }
 
 // Ranks yields those that have a profile, in order.
 func (p *Phase) Ranks() iter.Seq[Rank] {
-	return func(yield func(Rank) bool) {
-		group.Adjacent(group.SortedBy(p.Profiles, rankOf, cmp.Compare), rankOf)(func(own []Profile) bool { return yield(own) })
-	}
+	return group.Adjacent(Rank(group.SortedBy(p.Profiles, rankOf, cmp.Compare)), rankOf)
 }
 
 // Number returns the rank in MPI_COMM_WORLD.

@@ -41,8 +41,8 @@ func By[T any, K comparable](items []T, key func(T) K) [][]T {
 }
 
 // Adjacent yields each stretch of items with equal keys.
-func Adjacent[T any, K comparable](items []T, key func(T) K) iter.Seq[[]T] {
-	return func(yield func([]T) bool) {
+func Adjacent[S ~[]T, T any, K comparable](items S, key func(T) K) iter.Seq[S] {
+	return func(yield func(S) bool) {
 		for start, end := 0, 0; start < len(items); start = end {
 			k := key(items[start])
 			for end++; end < len(items) && key(items[end]) == k; {

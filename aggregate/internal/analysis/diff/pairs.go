@@ -40,20 +40,13 @@ func (all uniformFlows) share(rank, peer int, kind prof.Kind, dir prof.Direction
 		if f.Kind != kind || f.Dir != dir || peer == rank {
 			continue
 		}
-		position, member := f.comm.PeerGroup().Position(peer)
-		if member && position >= f.firstPeer(rank) {
+		members := f.comm.PeerGroup()
+		position, member := members.Position(peer)
+		if member && (f.Peer == prof.AllPeers || position >= members.Size()-f.comm.CountPeers(rank, f.Peer)) { // the higher peers are the last
 			v.Add(f.Volume)
 		}
 	}
 	return v
-}
-
-// firstPeer returns the position in the peer group at which the uniform flow starts.
-func (f uniformFlow) firstPeer(rank int) int {
-	if f.Peer == prof.AllPeers {
-		return 0
-	}
-	return f.comm.PeerGroup().Size() - f.comm.CountPeers(rank, f.Peer)
 }
 
 // changedPairs compares the pairs that either run records by name. They get their

@@ -8,6 +8,7 @@ import (
 
 	"gomon/aggregate"
 	"gomon/aggregate/internal/analysis/waits"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 )
 
@@ -117,18 +118,17 @@ func (t *Times) split(side int, phase *aggregate.Phase) {
 }
 
 func changedWaits(pair phasePair, inMPI TimeChange) []WaitChange {
-	byRank := map[int]TimeChange{}
+	byRank := map[int]*TimeChange{}
 	for side, phase := range pair {
 		for _, root := range waits.Roots(phase) {
-			change, all := byRank[root.Rank], inMPI.side(side)
+			change, all := group.At(byRank, root.Rank), inMPI.side(side)
 			*change.side(side) = aggregate.Estimated(root.Seconds/float64(len(phase.RankTimes())), all.Margin, all.Bias, all.Limit)
-			byRank[root.Rank] = change
 		}
 	}
 	changes := []WaitChange{}
 	for rank, change := range byRank {
 		if change.isClear() {
-			changes = append(changes, WaitChange{rank, change})
+			changes = append(changes, WaitChange{rank, *change})
 		}
 	}
 	slices.SortFunc(changes, func(x, y WaitChange) int { return cmp.Or(cmp.Compare(y.size(), x.size()), x.Rank-y.Rank) })

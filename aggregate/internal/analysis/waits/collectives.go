@@ -146,14 +146,14 @@ func findLate(ranks iter.Seq[aggregate.Rank], sites *aggregate.SiteMemo[*listedS
 		worldFixes = world.clockFixes()
 	}
 	for id, p := range c.communicators {
-		if id != prof.WorldComm && c.overflowsIn(p) {
+		switch {
+		case id == prof.WorldComm:
+			p.blameBySamples(worldFixes, worldFixes)
+		case c.overflowsIn(p):
 			continue
+		default:
+			p.blameBySamples(p.clockFixes(), worldFixes)
 		}
-		ownFixes := worldFixes
-		if id != prof.WorldComm {
-			ownFixes = p.clockFixes()
-		}
-		p.blameBySamples(ownFixes, worldFixes)
 		p.arrivals, p.samples = nil, nil // the largest part of a communicator
 		p.blameByTotals()
 	}

@@ -98,10 +98,10 @@ func (t *Table) ByPeer() []Waiting {
 func sumWaits(p *aggregate.Phase) *Table {
 	blame := blameOf(p)
 	table, siteWaits := &Table{sites: slices.Clip(blame.sites), unexplained: map[waitKey][]*siteWait{}}, blame.siteWaits
-	ranks, sites := p.Ranks(), aggregate.NewSiteMemo(table.list)
+	sites := aggregate.NewSiteMemo(table.list)
 	rows := make([]waitRow, 0, expectedWaits(p, siteWaits))
 	index := map[waitKey]int{}
-	for own := range ranks {
+	for own := range p.Ranks() {
 		rank, from := own[0].Rank, len(rows)
 		add := func(key waitKey, peer int, waited time.Duration) {
 			if key.rank, key.peer = int32(rank), int32(peer); waited <= 0 {

@@ -10,8 +10,14 @@ import (
 	"strings"
 )
 
-//go:embed web
-var web embed.FS
+var (
+	//go:embed web/*.js
+	web embed.FS
+	//go:embed web/page.html
+	markup string
+	//go:embed web/page.css
+	style string
+)
 
 // scripts share one scope, and each may use those before it.
 var scripts = []string{
@@ -20,14 +26,6 @@ var scripts = []string{
 }
 
 func writeHTML(w io.Writer, title string, blobs [][]byte) error {
-	layout, err := template.ParseFS(web, "web/page.html")
-	if err != nil {
-		return err
-	}
-	style, err := web.ReadFile("web/page.css")
-	if err != nil {
-		return err
-	}
 	var script strings.Builder
 	script.WriteString("'use strict';\n")
 	for _, name := range scripts {
@@ -37,10 +35,10 @@ func writeHTML(w io.Writer, title string, blobs [][]byte) error {
 		}
 		script.Write(source)
 	}
-	return layout.Execute(w, map[string]any{
+	return template.Must(template.New("page").Parse(markup)).Execute(w, map[string]any{
 		"Title": title, "Blobs": blobs, "Style": template.CSS(style), "Script": template.JS(script.String()),
 		// The browser runs and fetches nothing else, whatever the profiles hold.
-		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(string(style)), digest(script.String())),
+		"Policy": fmt.Sprintf("default-src 'none'; style-src %s; script-src %s", digest(style), digest(script.String())),
 	})
 }
 

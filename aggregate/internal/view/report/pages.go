@@ -90,11 +90,11 @@ func (b *builder) addPages(sum *aggregate.Phase, phases []*aggregate.Phase) {
 		b.shorten("the %d phases are shown as sums of up to %d; --phase N or --phase N-M writes a report of fewer", len(phases), perPage)
 	}
 	pagesLeft := divideUp(len(phases), perPage)
-	for group := range slices.Chunk(phases, perPage) {
-		for step := range slices.Chunk(group, perBar) {
+	for onPage := range slices.Chunk(phases, perPage) {
+		for step := range slices.Chunk(onPage, perBar) {
 			b.addBar(aggregate.Sum(step))
 		}
-		room -= b.addPage(aggregate.Sum(group), room/pagesLeft)
+		room -= b.addPage(aggregate.Sum(onPage), room/pagesLeft)
 		pagesLeft--
 	}
 }

@@ -46,13 +46,11 @@ func (s Style) hostGrid(h *aggregate.Hosts, pairs []aggregate.HostPair) string {
 	for i, host := range h.List {
 		header = append(header, hostName(h, i))
 		rows[i] = table.Row{hostName(h, i), units.Clip(units.List(host.Ranks), 30)}
-		for range h.List {
-			if host.Name == aggregate.UnknownHost {
-				rows[i] = append(rows[i], "?")
-			} else {
-				rows[i] = append(rows[i], none)
-			}
+		empty := none
+		if host.Name == aggregate.UnknownHost {
+			empty = unknown
 		}
+		rows[i] = append(rows[i], slices.Repeat(table.Row{empty}, len(h.List))...)
 	}
 	for _, p := range pairs {
 		rows[p.Src][2+p.Dst] = s.total(p.Total)
