@@ -46,8 +46,11 @@ type RankValue struct {
 	Value float64
 }
 
-// Measures returns those that all profiles of the phase have. Any other is unknown.
+// Measures returns those that all ranks have for the whole phase. Any other is unknown.
 func (p *Phase) Measures() (sums []MeasureSum) {
+	if len(p.Missing) > 0 {
+		return nil
+	}
 	for _, m := range p.Profiles[0].Measurements {
 		if sum, known := p.sumMeasure(*m.Measure); known {
 			sums = append(sums, sum)

@@ -8,6 +8,7 @@
 #include "handlers_gen.h"
 #include "lock.h"
 #include "ompi_monitor.h"
+#include "phase.h"
 #include "pml.h"
 #include "run.h"
 #include "self.h"
@@ -102,12 +103,12 @@ int around_Init_thread(Init_thread_fn *next, void *argc, void *argv, int require
 /* Attribute callbacks communicate inside MPI_Finalize, so the profile waits for its return. */
 int around_Finalize(Finalize_fn *next) {
     tools_drop_unclaimed();
-    run_set_finalizing(true);
+    phase_set_finalizing(true);
     timer_save_outer_call();
     int error = next();
     timer_drop_outer_call();
     error = set_initialized(error, false);
-    run_set_finalizing(false);
+    phase_set_finalizing(false);
     return error;
 }
 
@@ -125,7 +126,7 @@ int around_Session_init(Session_init_fn *next, handle info, handle errhandler, v
 int around_Session_finalize(Session_finalize_fn *next, void *session) {
     handle ended = session ? handle_at(session, 0) : 0;
     world_demote_session(ended);
-    run_set_finalizing(true);
+    phase_set_finalizing(true);
     timer_save_outer_call();
     int error = next(session);
     timer_drop_outer_call();
@@ -133,6 +134,6 @@ int around_Session_finalize(Session_finalize_fn *next, void *session) {
         world_remove_session(ended);
         follow_mpi();
     }
-    run_set_finalizing(false);
+    phase_set_finalizing(false);
     return error;
 }

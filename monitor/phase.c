@@ -1,5 +1,6 @@
 #include "phase.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,12 +69,12 @@ static void keep_time(void) {
 }
 
 static void store(struct cut ended) {
+    if (ended.snapshot)
+        keeper_mark(ended.end);
     if (ended.snapshot && *ended.path) {
         keeper_spool_phase(ended.snapshot);
         if (ended.is_asked_for)
             output_write(ended.snapshot, ended.path, false);
-    } else if (ended.snapshot) {
-        keeper_mark(ended.end);
     }
     free(ended.snapshot);
     free(ended.path);
@@ -90,14 +91,19 @@ static bool enter(void) {
     return false;
 }
 
-static void leave(struct held_phase next, struct cut ended) {
-    open_phase_set(next, false);
-    lock_release(&lock);
-    store(ended);
+/* Any request may find that the keeper is gone. */
+static void after_request(void) {
     if (enter()) {
         keep_time();
         lock_release(&lock);
     }
+}
+
+static void leave(struct held_phase next, struct cut ended) {
+    open_phase_set(next, false);
+    lock_release(&lock);
+    store(ended);
+    after_request();
 }
 
 static void tick(void) {
@@ -172,10 +178,18 @@ void phase_start_run(void) {
 void phase_rejoin(void) {
     SHIELDED;
     keeper_join(origin);
-    if (enter()) {
-        keep_time();
-        lock_release(&lock);
-    }
+    after_request();
+}
+
+void phase_set_finalizing(bool finalizing) {
+    static atomic_int depth; /* a callback or another tool can nest such calls */
+    if ((finalizing ? depth++ : --depth) > 0 || !run_active)
+        return;
+    SHIELDED;
+    int saved = errno;
+    keeper_set_finalizing(finalizing);
+    after_request();
+    errno = saved;
 }
 
 bool phase_end_run(void) {

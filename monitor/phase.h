@@ -26,6 +26,9 @@ void phase_next(const char *name);
 
 void phase_pause(bool paused);
 
+/* Call before and after MPI_Finalize or MPI_Session_finalize, whose time the measures leave out. */
+void phase_set_finalizing(bool finalizing);
+
 /* Writes the last phase and the whole run. Returns whether the latter is safely stored. */
 bool phase_end_run(void);
 

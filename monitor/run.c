@@ -14,13 +14,11 @@
 #include "file_lock.h"
 #include "flags.h"
 #include "job.h"
-#include "keeper.h"
 #include "live.h"
 #include "memo.h"
 #include "phase.h"
 #include "self.h"
 #include "settings.h"
-#include "shield.h"
 #include "stopwatch.h"
 #include "warn.h"
 
@@ -83,12 +81,6 @@ void run_start(void) {
         live_file_create();
     run_active = true;
     phase_start_run();
-}
-
-void run_set_finalizing(bool finalizing) {
-    SHIELDED;
-    if (run_active)
-        keeper_set_finalizing(finalizing);
 }
 
 void run_finish(void) {

@@ -19,9 +19,6 @@ bool run_create(const struct run_description *description);
  * counts then carry on. */
 void run_start(void);
 
-/* Brackets a call that may end MPI. Its time is no part of the run, unless MPI stays in use after it. */
-void run_set_finalizing(bool finalizing);
-
 /* Writes the whole-run profile. */
 void run_finish(void);
 

@@ -137,7 +137,7 @@ func setupHistoryShow(flags *pflag.FlagSet) func(*App, []string) error {
 			}
 		}
 		for _, m := range e.Measures {
-			fmt.Fprintf(&text, "%-8s %s\n", units.Title(m.Measure), units.Measured(m.Measure, m.Value))
+			fmt.Fprintf(&text, "%s: %s\n", units.TitleOverRanks(m.Measure, "all ranks"), units.Measured(m.Measure, m.Value))
 		}
 		var rows [][]string
 		for _, name := range aggregate.KindNames(^prof.Kinds(0)) {

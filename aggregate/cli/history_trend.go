@@ -112,7 +112,7 @@ func trendTable(points []history.Point, metric aggregate.Metric, style summary.S
 	}
 	header := []string{"Name", "Started (UTC)", "Ranks", "Time", "In MPI"}
 	for _, m := range measures {
-		header = append(header, units.Title(m))
+		header = append(header, units.TitleOverRanks(m, "all ranks"))
 	}
 	return summary.Listing(slices.Concat(header, titles, []string{"Change", ""}), rows, 2)
 }

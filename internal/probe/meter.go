@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -8,109 +9,120 @@ import (
 	"gomon/monitor/prof"
 )
 
-// keptMarks allows for phases that a rank's threads and the keeper end at once.
-const keptMarks = 8
+const (
+	// keptMarks allows for phases that a rank's threads and the keeper end at once.
+	keptMarks = 8
 
-// Meter measures one rank, phase by phase. A nil Meter measures nothing.
+	// A phase is measured if the drift at its ends is below the larger of these.
+	maxDrift      = float64(20 * time.Millisecond)
+	maxDriftShare = 0.02 // of its CPU time
+)
+
+// Meter measures one rank, phase by phase. Its zero value measures nothing.
 type Meter struct {
-	pid int
+	PID int // 0 for a rank in another namespace
+	// MissedFinalize reports whether the rank has failed to announce the start or end of an MPI_Finalize.
+	MissedFinalize func() bool
 
-	mu     sync.Mutex
-	marks  []mark  // the run's start if that was seen, and the latest starts of phases
-	frozen Reading // if not nil, it stands for every later reading
+	mu      sync.Mutex
+	marks   []reading // at the run's start if that was seen, and at the latest ends of phases
+	frozen  *reading  // while the rank is in MPI_Finalize, which is no part of its run
+	leftOut []float64 // each probe's growth in those calls
 }
 
-// Reading holds a value of each probe at one moment, or nil where the probe failed.
-type Reading []*uint64
-
-type mark struct {
-	at int64 // in µs since 1970, as profiles have it
-	Reading
+type reading struct {
+	at     int64     // in µs since 1970, as profiles have it
+	values []float64 // NaN where unknown
+	cpu    float64
+	// drift is the CPU time that the rank used after the moment that the reading stands for:
+	// its other threads run on while it waits for the keeper.
+	drift float64
 }
 
-// NewMeter returns nil for the pid 0 of a rank in another namespace.
-func NewMeter(pid int) *Meter {
-	if pid == 0 {
-		return nil
+// read takes the rank's own reading of its CPU time at the moment, or 0 if that is now.
+func (m *Meter) read(ownCPU time.Duration) reading {
+	if m.leftOut == nil {
+		m.leftOut = make([]float64, len(probes))
 	}
-	return &Meter{pid: pid}
+	isKnown := m.PID != 0 && !m.MissedFinalize()
+	if isKnown && m.frozen != nil {
+		return *m.frozen
+	}
+	ask := func(read func(int) (uint64, error)) float64 {
+		if isKnown {
+			if value, err := read(m.PID); err == nil {
+				return float64(value)
+			}
+		}
+		return math.NaN()
+	}
+	var r reading
+	for i, p := range probes {
+		r.values = append(r.values, ask(p.Read)-m.leftOut[i])
+	}
+	if r.cpu = ask(cpuTime); ownCPU != 0 {
+		r.drift = r.cpu - float64(ownCPU)
+	}
+	return r
 }
 
-// Read asks each probe.
-func (m *Meter) Read() Reading {
-	if m == nil {
-		return nil
-	}
+// SetFinalizing stops the measures where they are, or lets them go on from there.
+func (m *Meter) SetFinalizing(finalizing bool, ownCPU time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.frozen != nil {
-		return m.frozen
-	}
-	reading := make(Reading, len(probes))
-	for i, p := range probes {
-		if value, err := p.Read(m.pid); err == nil {
-			reading[i] = &value
-		}
-	}
-	return reading
-}
-
-// Freeze stops the readings where they are, or lets them go on. A rank's time in MPI_Finalize is no part of its run.
-func (m *Meter) Freeze(frozen bool) {
-	if m == nil {
+	before := m.frozen
+	m.frozen = nil
+	now := m.read(ownCPU)
+	if finalizing {
+		m.frozen = &now
 		return
 	}
-	var reading Reading
-	if frozen {
-		reading = m.Read()
+	for i, p := range probes {
+		if before == nil || before.drift+now.drift > maxDrift {
+			m.leftOut[i] = math.NaN()
+		} else if p.Rule == prof.Sum {
+			m.leftOut[i] += now.values[i] - before.values[i]
+		}
 	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.frozen = reading
 }
 
-// Mark keeps a reading as that of the start of a phase or the run. It returns the first that was given for that time.
-func (m *Meter) Mark(at time.Time, reading Reading) Reading {
-	if m == nil {
-		return nil
-	}
+// Mark reads the measures for the start of the run or the end of a phase.
+func (m *Meter) Mark(at time.Time, ownCPU time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if first := m.find(at); first != nil {
-		return first
-	}
-	if m.marks = append(m.marks, mark{at.UnixMicro(), reading}); len(m.marks) > keptMarks {
+	r := m.read(ownCPU)
+	r.at = at.UnixMicro()
+	if m.marks = append(m.marks, r); len(m.marks) > keptMarks {
 		m.marks = slices.Delete(m.marks, 1, 2)
 	}
-	return reading
 }
 
-func (m *Meter) find(at time.Time) Reading {
-	if i := slices.IndexFunc(m.marks, func(k mark) bool { return k.at == at.UnixMicro() }); i >= 0 {
-		return m.marks[i].Reading
+func (m *Meter) find(at time.Time) reading {
+	if i := slices.IndexFunc(m.marks, func(r reading) bool { return r.at == at.UnixMicro() }); i >= 0 {
+		return m.marks[i]
 	}
-	return nil
+	return reading{}
 }
 
-// Measure gives a profile its measurements, from a reading at its end. It gets none
-// if its start has no mark, as when this keeper has taken the place of one that died.
-func (m *Meter) Measure(p *prof.Profile, end Reading) {
-	if m == nil {
-		return
-	}
-	if p.Phase.Index != 0 {
-		end = m.Mark(p.Phase.End, end)
-	}
+// Measure gives a profile its measurements: a phase between its marks, and the whole run until now.
+// A mark is missing if this keeper has taken the place of one that died.
+func (m *Meter) Measure(p *prof.Profile) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for i, from := range m.find(p.Phase.Begin) {
-		if from == nil || end[i] == nil {
-			continue
-		}
-		value := max(*from, *end[i])
+	from, to := m.find(p.Phase.Begin), m.find(p.Phase.End)
+	if p.Phase.Index == 0 {
+		to = m.read(0)
+	}
+	if from.values == nil || from.drift+to.drift > max(maxDrift, maxDriftShare*(to.cpu-from.cpu)) {
+		return
+	}
+	for i, end := range to.values {
+		value := max(from.values[i], end)
 		if probes[i].Rule == prof.Sum {
-			value -= *from
+			value -= from.values[i]
 		}
-		p.Measurements = append(p.Measurements, prof.Measurement{Measure: &probes[i].Measure, Value: value})
+		if !math.IsNaN(value) {
+			p.Measurements = append(p.Measurements, prof.Measurement{Measure: &probes[i].Measure, Value: uint64(value)})
+		}
 	}
 }

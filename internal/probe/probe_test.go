@@ -39,15 +39,16 @@ func writeRun(t *testing.T, dir string, packets uint64) {
 	t.Helper()
 	must.Succeed(t, os.Mkdir(dir, 0o777))
 	for rank := range 2 {
-		meter := probe.NewMeter(os.Getpid())
+		meter := probe.Meter{PID: os.Getpid(), MissedFinalize: func() bool { return false }}
 		sent, held = 7, 0
-		meter.Mark(time.Unix(1, 0), meter.Read())
+		meter.Mark(time.Unix(1, 0), 0)
 		for index := 1; index <= 2; index++ {
 			times := uint64(index * (rank + 1))
 			sent, held = sent+times*packets, times<<10
 			p := &prof.Profile{Rank: rank, Run: prof.Run{Size: 2, Job: dir, Start: time.Unix(1, 0)}, Observed: prof.KindsOf(prof.P2P, prof.RMA, prof.Coll),
 				Phase: prof.Phase{Index: index, Begin: time.Unix(int64(index), 0), End: time.Unix(int64(index+1), 0)}}
-			meter.Measure(p, meter.Read())
+			meter.Mark(p.Phase.End, 0)
+			meter.Measure(p)
 			must.Succeed(t, os.WriteFile(fmt.Sprintf("%s/phase_%d.%d.prof", dir, index, rank), prof.Marshal(p), 0o666))
 		}
 	}
@@ -87,11 +88,11 @@ func TestFurtherProbeReachesEveryView(t *testing.T) {
 	for line, patterns := range map[string][]string{
 		"export --table ranks a":              {`,cpu_seconds,.*packets,held_bytes\n1,0,.*,10,1024\n1,1,.*,20,2048\n2,0,.*,20,2048\n2,1,.*,40,4096\n$`},
 		"export --table ranks --phase all @a": {`\nall,0,.*,30,2048\nall,1,.*,60,4096\n$`},
-		"diff a b":                            {`Packets sent +45 +135 +\+90\n`, `Memory held, largest of a rank +4 KiB +4 KiB +=\n`},
+		"diff a b":                            {`Packets sent, mean of a rank +45 +135 +\+90\n`, `Memory held, largest of a rank +4 KiB +4 KiB +=\n`},
 		"diff --format json a b":              {`{"name":"packets","title":"Packets sent","unit":"count","rule":"sum","a":45,"b":135}`},
 		"--details --phase all a":             {`Packets sent +` + packets, `Memory held +` + memory},
 		"report -o - a":                       {`"Packets sent","` + packets, `"Memory held","` + memory},
-		"history show a":                      {`Packets sent 90\n`, `Memory held 4 KiB\n`},
+		"history show a":                      {`Packets sent, all ranks: 90\n`, `Memory held, largest of a rank: 4 KiB\n`},
 		"history trend --format csv":          {`packets,held_bytes\na,.*,90,4096\n`},
 	} {
 		got := monagg(t, line)
@@ -102,6 +103,17 @@ func TestFurtherProbeReachesEveryView(t *testing.T) {
 			if !regexp.MustCompile(pattern).MatchString(got) {
 				t.Errorf("monagg %s: no %#q in\n%s", line, pattern, got)
 			}
+		}
+	}
+}
+
+func TestRunThatLacksARankHasNoMeasures(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeRun(t, "a", 10)
+	must.Succeed(t, os.Remove("a/phase_2.0.prof"))
+	for phase, want := range map[string]bool{"1": true, "2": false, "all": false} {
+		if got := monagg(t, "--details --phase "+phase+" a"); strings.Contains(got, "Packets sent") != want {
+			t.Errorf("phase %s:\n%s", phase, got)
 		}
 	}
 }

@@ -115,12 +115,13 @@ type (
 		Lapses lapses
 	}
 	openPhaseRecord struct {
-		Record recordHead
-		State  uint64
-		Pauses uint64
-		Kept   uint64
-		Starts [3]phaseStart
-		Name   [128]uint8
+		Record      recordHead
+		State       uint64
+		Pauses      uint64
+		Kept        uint64
+		Starts      [3]phaseStart
+		Name        [128]uint8
+		Unannounced uint64
 	}
 )
 

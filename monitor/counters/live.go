@@ -124,6 +124,12 @@ func (f *LiveFile) IsKept() (kept bool) {
 	return kept
 }
 
+// MissedFinalize reports whether the rank has failed to tell its keeper of an MPI_Finalize.
+func (f *LiveFile) MissedFinalize() (missed bool) {
+	f.access(func() { missed = atomic.LoadUint64(&f.open.Unannounced) != 0 })
+	return missed
+}
+
 func (f *LiveFile) state() (state uint64) {
 	f.access(func() { state = atomic.LoadUint64(&f.open.State) })
 	return state

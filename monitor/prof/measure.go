@@ -57,7 +57,7 @@ func (d *draft) readMeasure(f *fields) {
 		case "title":
 			m.Title = d.work.shared(text)
 		case "unit":
-			m.Unit = Unit(d.work.shared(f.identifier("a unit", text)))
+			m.Unit = Unit(d.work.shared(text))
 		case "rule":
 			m.Rule = Rule(d.work.shared(text))
 		case "value":
@@ -77,6 +77,7 @@ func (d *draft) readMeasure(f *fields) {
 	case slices.ContainsFunc(d.Measurements, func(other Measurement) bool { return other.Name == m.Name }):
 		f.fail("the measure %s has a second record", m.Name)
 	}
+	f.identifier("a unit", []byte(m.Unit))
 	if n := f.toNumber("measure's value", value); f.err == nil {
 		d.Measurements = append(d.Measurements, Measurement{d.work.sharedMeasure(m), n})
 		for _, pair := range later {

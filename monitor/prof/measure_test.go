@@ -15,8 +15,8 @@ func withMeasures(t *testing.T, records ...string) string {
 func TestMeasuresOfALaterReleaseAreKept(t *testing.T) {
 	want := version1()
 	want.Measurements = []Measurement{{&Measure{"energy", "Energy", "joules", Sum}, 7}}
-	want.Extensions = &Extensions{Records: []Record{{"measure", "\theat unit=k rule=mean value=1.5"}}, Pairs: map[string][]string{"measure energy": {"off=1"}}}
-	expectProfiles(t, withMeasures(t, `energy title="Energy" unit=joules rule=sum value=7 off=1`, "heat unit=k rule=mean value=1.5"), want)
+	want.Extensions = &Extensions{Records: []Record{{"measure", "\theat unit=K/s rule=mean value=1.5"}}, Pairs: map[string][]string{"measure energy": {"off=1"}}}
+	expectProfiles(t, withMeasures(t, `energy title="Energy" unit=joules rule=sum value=7 off=1`, "heat unit=K/s rule=mean value=1.5"), want)
 	expectProfiles(t, string(Marshal(want)), want)
 }
 

@@ -46,3 +46,11 @@ func Measured(m prof.Measure, value float64) string {
 
 // Title names a measure for people.
 func Title(m prof.Measure) string { return Clip(cmp.Or(m.Title, m.Name), 40) }
+
+// TitleOverRanks names one value for all ranks. ifSum says what that is for a measure that adds up.
+func TitleOverRanks(m prof.Measure, ifSum string) string {
+	if m.Rule == prof.Max {
+		return Title(m) + ", largest of a rank"
+	}
+	return Title(m) + ", " + ifSum
+}

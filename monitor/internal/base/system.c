@@ -20,6 +20,7 @@ static int64_t read_clock(clockid_t clock) {
 
 int64_t now(void) { return read_clock(CLOCK_REALTIME); }
 int64_t uptime(void) { return read_clock(CLOCK_MONOTONIC); }
+int64_t cpu_time(void) { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
 
 char *formatted(const char *format, ...) {
     va_list arguments;

@@ -16,6 +16,9 @@ int64_t now(void);
 /* Nanoseconds on the monotonic clock. */
 int64_t uptime(void);
 
+/* Nanoseconds that the process's threads have run. */
+int64_t cpu_time(void);
+
 /* Returns a string to free, or NULL when memory runs out. */
 PRINTF(1) char *formatted(const char *format, ...);
 

@@ -97,7 +97,7 @@ func (k *keeper) addToSpool(r *rank, p *prof.Profile) {
 // addMember starts the host if need be.
 func (k *keeper) addMember(r *rank, key hostKey, p *prof.Profile) {
 	size := p.Run.Size // the goroutine must not keep p in memory
-	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spool.Executable, meter: r.meter, progress: time.Now()}
+	m := &member{process: r.process, hostPID: r.hostPID, launcher: launcherOf(p, r.hostPID), executable: r.spool.Executable, meter: &r.meter, progress: time.Now()}
 	if r.live != nil {
 		m.live, m.path = r.live, pathOf(r.live.File)
 	}

@@ -27,6 +27,7 @@ const (
 	kindSpool    = C.REQUEST_SPOOL
 	kindMark     = C.REQUEST_MARK
 	kindFinalize = C.REQUEST_FINALIZE
+	kindResume   = C.REQUEST_RESUME
 
 	maxTickDelay  = time.Duration(C.MAX_TICK_DELAY)
 	drainInterval = 2 * time.Second // well within the rank's timeout
@@ -39,8 +40,9 @@ type request struct {
 	kind       uint32
 	from       process
 	interval   time.Duration
-	origin     time.Time // of the timed phases
-	phaseBegin int64     // in ns since 1970; 0 unless a phase or the run begins with this request
+	origin     time.Time     // of the timed phases
+	phaseBegin int64         // in ns since 1970; 0 unless a phase or the run begins with this request
+	cpuTime    time.Duration // the rank's when it asked
 	wantsClock bool
 	strings    []string
 	files      []*os.File
@@ -109,7 +111,7 @@ func (r *request) read(in io.Reader) error {
 	}
 	r.kind, r.from = uint32(head.kind), process{int64(head.rank), int64(head.pid), int64(head.start)}
 	r.interval, r.origin = time.Duration(head.interval), time.Now().Add(-time.Duration(head.age))
-	r.phaseBegin, r.wantsClock = int64(head.phase_begin), head.wants_clock != 0
+	r.phaseBegin, r.cpuTime, r.wantsClock = int64(head.phase_begin), time.Duration(head.cpu_time), head.wants_clock != 0
 	r.snapshotSize = int64(head.snapshot_size)
 	text := make([]byte, head.strings_size)
 	_, err := io.ReadFull(in, text)

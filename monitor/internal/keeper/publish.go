@@ -163,7 +163,7 @@ func (m *member) poll() *prof.Profile {
 		m.progress = now
 	}
 	if m.polled, m.dead = seen, !f.Live; f.Live {
-		m.meter.Measure(f.Profile, m.meter.Read())
+		m.meter.Measure(f.Profile)
 	}
 	return f.Profile
 }

@@ -36,7 +36,8 @@ type rank struct {
 	live     *counters.LiveFile
 	liveDir  *os.File
 	liveName string
-	meter    *probe.Meter
+
+	meter probe.Meter
 
 	mu        sync.Mutex // is held while one of its profiles is made, and guards the rest
 	outputDir *os.File   // nil if it could not make the folder
@@ -61,8 +62,8 @@ func (k *keeper) join(r *request, pid int) (err error) {
 		if err != nil {
 			return err
 		}
-		joined.liveDir, joined.meter = k.folders.share(r.files[2]), probe.NewMeter(pid)
-		joined.mark(r)
+		joined.liveDir, joined.meter = k.folders.share(r.files[2]), probe.Meter{PID: pid, MissedFinalize: joined.live.MissedFinalize}
+		joined.readMeasures(r)
 	} else if len(r.files) > 1 {
 		return syscall.EBADF
 	}
@@ -93,10 +94,11 @@ func (k *keeper) join(r *request, pid int) (err error) {
 	return nil
 }
 
-// mark reads the measures, if a phase begins with the request.
-func (r *rank) mark(req *request) {
+func (r *rank) readMeasures(req *request) {
 	if req.phaseBegin != 0 {
-		r.meter.Mark(time.Unix(0, req.phaseBegin), r.meter.Read())
+		r.meter.Mark(time.Unix(0, req.phaseBegin), req.cpuTime)
+	} else if req.kind != kindJoin {
+		r.meter.SetFinalizing(req.kind == kindFinalize, req.cpuTime)
 	}
 }
 

@@ -41,10 +41,9 @@ func (k *keeper) serve(conn *os.File, pid int) {
 			return k.format(r, conn)
 		case kindStore, kindRender:
 			return k.format(r, conn)
-		case kindMark, kindFinalize:
+		case kindMark, kindFinalize, kindResume:
 			if from := k.find(r.from); from != nil {
-				from.meter.Freeze(r.kind == kindFinalize)
-				from.mark(r)
+				from.readMeasures(r)
 			}
 			return reply{}
 		}
@@ -58,7 +57,6 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 	if result.watched = from != nil; from == nil {
 		from = &rank{} // it has not joined
 	}
-	reading := from.meter.Read() // before any wait
 	admitted, received := make(chan struct{}), make(chan error, 1)
 	go func() { received <- r.receiveSnapshot(conn, admitted) }()
 	from.mu.Lock()
@@ -84,7 +82,7 @@ func (k *keeper) format(r *request, conn *os.File) (result reply) {
 		result.err = err
 		return result
 	}
-	from.meter.Measure(p, reading)
+	from.meter.Measure(p)
 	if from.members == nil && !from.dropped { // it has no counter file
 		k.addToSpool(from, p)
 	}

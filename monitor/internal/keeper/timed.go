@@ -48,12 +48,13 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 	if isOpen, err := cut.Read(); err != nil || !isOpen {
 		return 0, err
 	}
-	end, reading := time.Now(), r.meter.Read()
+	end := time.Now()
+	r.meter.Mark(end, 0)
 	p, err := cut.Profile(end, uptime())
 	if err != nil {
 		return 0, err
 	}
-	r.meter.Measure(p, reading)
+	r.meter.Measure(p)
 	var path string
 	if r.wantsFiles() {
 		if path, err = k.storeInOutput(r, filepath.Base(p.Phase.Prefix)+r.suffix, p); err != nil {

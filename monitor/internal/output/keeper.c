@@ -68,7 +68,7 @@ static bool ask(struct exchange *exchange, enum request_kind kind, const char *c
     const struct header *snapshot = exchange->snapshot;
     exchange->strings = joined.data;
     exchange->request = (struct request){PROTOCOL_VERSION, kind, self.rank, getpid(), self.start, settings.interval,
-                                         uptime() - origin, exchange->phase_begin, settings.time, joined.size, snapshot ? snapshot->used : 0};
+                                         uptime() - origin, exchange->phase_begin, cpu_time(), settings.time, joined.size, snapshot ? snapshot->used : 0};
     enum outcome outcome = joined.failed ? NO_ROOM : DIED;
     for (int attempt = 0; outcome == DIED && attempt < MAX_ATTEMPTS; attempt++)
         outcome = ask_once(exchange);
@@ -115,15 +115,19 @@ void keeper_join(int64_t first_began) {
 
 void keeper_leave(void) { set_watched(false); }
 
-static void notify(enum request_kind kind, int64_t phase_begin) {
+static bool notify(enum request_kind kind, int64_t phase_begin) {
     struct exchange exchange = {.phase_begin = phase_begin};
-    if (keeper_watches())
-        ask(&exchange, kind, NULL, 0);
+    bool answered = keeper_watches() && ask(&exchange, kind, NULL, 0);
     free(exchange.text);
+    return answered;
 }
 
 void keeper_mark(int64_t phase_begin) { notify(REQUEST_MARK, phase_begin); }
-void keeper_set_finalizing(bool finalizing) { notify(finalizing ? REQUEST_FINALIZE : REQUEST_MARK, 0); }
+
+void keeper_set_finalizing(bool finalizing) {
+    if (!notify(finalizing ? REQUEST_FINALIZE : REQUEST_RESUME, 0))
+        __atomic_store_n(&open_phase->unannounced, 1, __ATOMIC_SEQ_CST);
+}
 
 static void handle_reply(const struct reply *reply) {
     if ((errno = reply->timed_error))

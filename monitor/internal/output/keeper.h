@@ -15,7 +15,7 @@ void keeper_leave(void);
 /* Whether a keeper can see this rank's counters, and so cuts its timed phases. */
 bool keeper_watches(void);
 
-/* These tell the keeper when to read its measures: at the start of a phase that follows no stored one, and of MPI_Finalize. */
+/* These tell the keeper when to read its measures: between two phases, and at each end of MPI_Finalize. */
 void keeper_mark(int64_t phase_begin);
 void keeper_set_finalizing(bool finalizing);
 

@@ -23,10 +23,10 @@ enum request_kind {
      * comes with the strings for joining. Its descriptors, if any, and its first string are those of a file with the same
      * snapshot, which the keeper removes once the record is safe. */
     REQUEST_SPOOL,
-    /* A phase begins, and the one before it is not stored. It also undoes REQUEST_FINALIZE. */
+    /* Read the measures: a phase has ended; the rank enters MPI_Finalize; it has left that call, and the run goes on. */
     REQUEST_MARK,
-    /* The rank enters MPI_Finalize, so its measures end here. */
     REQUEST_FINALIZE,
+    REQUEST_RESUME,
 };
 
 enum { MAX_DESCRIPTORS = 3, MAX_STRINGS = 16384 };
@@ -37,6 +37,7 @@ struct request {
     int64_t rank, pid, start; /* who asks, as in its header */
     int64_t interval, age;    /* of timed phases, and the time since the first began, in ns */
     int64_t phase_begin;      /* in ns since 1970, if a phase or the run begins now: the keeper reads its measures */
+    int64_t cpu_time;         /* the rank's so far, by which the keeper tells whether it reads them too late */
     uint64_t wants_clock;
     uint64_t strings_size, snapshot_size;
 };

@@ -297,6 +297,7 @@ struct open_phase_record {
     uint64_t kept;   /* 1 while the rank relies on a keeper to watch it */
     struct phase_start starts[SLOTS];
     char name[NAME_SIZE];
+    uint64_t unannounced; /* 1 once the rank has failed to tell the keeper of an MPI_Finalize */
 };
 
 /* Live files only, before each record of cells: what those cells held when the open phase began.

@@ -3,11 +3,14 @@ package timing
 import (
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 
 	"gomon/internal/must"
 	"gomon/monitor/prof"
+	"gomon/workloads/internal/keepers"
+	"gomon/workloads/launch"
 	"gomon/workloads/mpitest"
 )
 
@@ -49,4 +52,44 @@ func TestCPUTimeIsTheRanksOwn(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestCPUTimeThatWasReadAtAnotherMomentIsUnknown(t *testing.T) {
+	for how, known := range map[string]map[string]bool{
+		"full": {"output": false},
+		"late": {"phase_1": false, "phase_2": false, "output": true},
+	} {
+		job, resumed := newJob(t, launch.MPICH, 1, "unmeasured", how), make(chan error, 1)
+		result := interrupt(t, job, func() {
+			if how == "full" {
+				close(resumed)
+				return
+			}
+			keeper := keeperOf(t, job.Dir)
+			must.Succeed(t, syscall.Kill(keeper, syscall.SIGSTOP))
+			go func() {
+				defer func() { resumed <- syscall.Kill(keeper, syscall.SIGCONT) }()
+				waitForFiles(t, job.Dir, "computed.*", 1)
+			}()
+		}, func() {})
+		must.Succeed(t, <-resumed)
+		for prefix, want := range known {
+			if used, isKnown := cpuTime(result.Phase(t, "prof/"+prefix)[0]); isKnown != want {
+				t.Errorf("%s: the CPU time of %s is %v, known: %t", how, prefix, used, isKnown)
+			}
+		}
+	}
+}
+
+func TestTimedPhasesOutliveAKeeperThatMissesASessionsEnd(t *testing.T) {
+	job := newJob(t, launch.MPICH, 1, "unmeasured", "session", "GOMON_INTERVAL=0.1", "GOMON_TIME=0")
+	var keeper int
+	interrupt(t, job, func() {
+		keeper = keeperOf(t, job.Dir)
+		must.Succeed(t, syscall.Kill(keeper, syscall.SIGSTOP))
+	}, func() { must.Succeed(t, syscall.Kill(keeper, syscall.SIGCONT)) })
+	keepers.Outlast(t, job.Dir)
+	if own := glob(job.Dir, "prof/phase_*.counters"); len(own) < 4 {
+		t.Errorf("in a second without the keeper, the rank ended only the phases %v", own)
+	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"gomon/aggregate/internal/analysis/diff"
 	"gomon/aggregate/internal/units"
-	"gomon/monitor/prof"
 )
 
 func timeRow(t diff.TimeChange, label string) table.Row {
@@ -18,10 +17,7 @@ func timeRow(t diff.TimeChange, label string) table.Row {
 }
 
 func measureRow(m diff.MeasureChange, quote func(string) string) table.Row {
-	row := table.Row{quote(units.Title(m.Measure)), units.Unknown, units.Unknown, m.Describe()}
-	if m.Rule == prof.Max {
-		row[0] = fmt.Sprint(row[0], ", largest of a rank")
-	}
+	row := table.Row{quote(units.TitleOverRanks(m.Measure, "mean of a rank")), units.Unknown, units.Unknown, m.Describe()}
 	for side, value := range []*float64{m.A, m.B} {
 		if value != nil {
 			row[1+side] = units.Measured(m.Measure, *value)
