@@ -67,7 +67,7 @@ func shortfall(profiles []Profile) string {
 		for _, f := range p.FlowsOf(prof.Internal) {
 			seen.Include(f.Volume, 1)
 		}
-		least = least.Plus(leastTraffic(p.Profile))
+		least.Add(leastTraffic(p.Profile))
 	}
 	switch {
 	case seen.Bytes.compare(least.Bytes) < 0:

@@ -140,21 +140,5 @@ func (m *Matrix) Rows() iter.Seq2[int, []Amount] {
 
 // Heaviest returns the n largest cells, largest first, and how many cells there are.
 func (m *Matrix) Heaviest(n int, metric Metric) (top []Cell, pairs int) {
-	trim := func() {
-		slices.SortStableFunc(top, func(a, b Cell) int { return metric.compare(b.Amount, a.Amount) })
-		top = top[:min(n, len(top))]
-	}
-	var floor *Cell // the least of n cells that have been seen
-	for c := range m.Cells() {
-		pairs++
-		if floor != nil && metric.compare(c.Amount, floor.Amount) <= 0 {
-			continue
-		}
-		if top = append(top, c); n > 0 && len(top)/2 >= n {
-			trim()
-			floor = new(top[n-1])
-		}
-	}
-	trim()
-	return top, pairs
+	return group.Top(m.Cells(), n, func(a, b Cell) int { return metric.compare(a.Amount, b.Amount) })
 }

@@ -24,7 +24,7 @@ func (m *Matrix) Grid(step int) [][]Total {
 	for i := range rows {
 		rows[i] = make([]Total, len(rows))
 	}
-	m.Fold(bins, func(src, dst int, t Total) { rows[src][dst] = rows[src][dst].Plus(t) })
+	m.Fold(bins, func(src, dst int, t Total) { rows[src][dst].Add(t) })
 	return rows
 }
 
@@ -44,42 +44,48 @@ func (m *Matrix) fold(f folder) {
 		dir   prof.Direction
 	}
 	for _, uniform := range group.By(m.uniform, func(f uniformFlow) peerSet { return peerSet{groupID(f.comm), f.peers, f.dir} }) {
-		if c := collectiveOf(uniform); c.Higher {
-			f.toHigher(c.Members, c.Volumes, uniform[0].dir)
+		if uniform[0].peers == prof.HigherPeers {
+			f.toHigher(collectiveOf(uniform), uniform[0].dir)
 		} else {
-			f.toAll(c.Members, c.Volumes, uniform[0].dir)
+			f.toAll(uniform, uniform[0].dir)
 		}
 	}
 }
 
 // toAll folds the volume that each rank has with every member but itself.
-func (f folder) toAll(members []int, volumes map[int]prof.Volume, dir prof.Direction) {
-	peers, own, sums := map[int]int{}, map[int]prof.Volume{}, map[int]prof.Volume{}
+func (f folder) toAll(flows []uniformFlow, dir prof.Direction) {
+	members, peers, sums := flows[0].members(), map[int]int{}, map[int]prof.Volume{}
+	slices.Sort(members)
 	for _, rank := range members {
 		peers[f.bins[rank]]++
-		addTo(own, f.bins[rank], volumes[rank])
 	}
-	for rank, v := range volumes {
-		addTo(sums, f.bins[rank], v)
+	for _, flow := range flows {
+		for len(members) > 0 && members[0] < flow.rank {
+			members = members[1:]
+		}
+		bin := f.bins[flow.rank]
+		neighbours := peers[bin]
+		if len(members) > 0 && members[0] == flow.rank {
+			neighbours--
+		}
+		f.emit(bin, bin, dir, flow.Volume, neighbours)
+		addTo(sums, bin, flow.Volume)
 	}
 	for bin, sum := range sums {
-		outsiders := prof.Volume{Bytes: sum.Bytes - own[bin].Bytes, Msgs: sum.Msgs - own[bin].Msgs}
-		f.emit(bin, bin, dir, own[bin], peers[bin]-1)
-		f.emit(bin, bin, dir, outsiders, peers[bin])
 		f.toOthers(bin, peers, dir, sum)
 	}
 }
 
 // toHigher folds the volume that each member has with those after it. Neighbours
 // in one bin have the same peers in all the others, and go there together.
-func (f folder) toHigher(members []int, volumes map[int]prof.Volume, dir prof.Direction) {
+func (f folder) toHigher(c Collective, dir prof.Direction) {
 	peers := map[int]int{}
 	var sum prof.Volume
-	for i, rank := range slices.Backward(members) {
+	for i, rank := range slices.Backward(c.Members) {
 		bin := f.bins[rank]
-		f.emit(bin, bin, dir, volumes[rank], peers[bin])
+		f.emit(bin, bin, dir, c.Volumes[rank], peers[bin])
 		peers[bin]++
-		if sum.Add(volumes[rank]); i == 0 || f.bins[members[i-1]] != bin {
+		if sum.Add(c.Volumes[rank]); i == 0 || f.bins[c.Members[i-1]] != bin {
 			f.toOthers(bin, peers, dir, sum)
 			sum = prof.Volume{}
 		}
@@ -117,7 +123,7 @@ func addTo(sums map[int]prof.Volume, key int, v prof.Volume) {
 func (m *Matrix) Within(bins []int) (sum Total) {
 	m.fold(folder{bins: bins, diagonal: true, visit: func(src, dst int, t Total) {
 		if src == dst {
-			sum = sum.Plus(t)
+			sum.Add(t)
 		}
 	}})
 	return sum

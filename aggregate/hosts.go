@@ -77,14 +77,14 @@ func (m *Matrix) sumHosts() *Hosts {
 
 	m.Fold(unnamed, func(src, dst int, t Total) {
 		if src+dst == 0 {
-			h.Known = h.Known.Plus(t)
+			h.Known.Add(t)
 		} else {
-			h.Unknown = h.Unknown.Plus(t)
+			h.Unknown.Add(t)
 		}
 	})
 	m.fold(folder{bins: h.hostOf, diagonal: true, visit: func(src, dst int, t Total) {
 		if src == dst && src < known {
-			h.OnNode = h.OnNode.Plus(t)
+			h.OnNode.Add(t)
 		}
 	}})
 	h.OffNode = h.Known.Beyond(h.OnNode)
@@ -106,11 +106,10 @@ func (h *Hosts) Pairs() ([]HostPair, error) {
 		return nil, fmt.Errorf("the collectives join up to %d pairs of hosts, and the limit is %d: use --kind p2p,rma, or --comm",
 			h.Implied(), MaxImpliedHostPairs)
 	}
-	var pairs []HostPair
-	index := map[[2]int32]int{}
+	pairs, index := make([]HostPair, 0, h.Implied()), make(map[[2]int32]int, h.Implied())
 	h.Matrix.Fold(h.hostOf, func(src, dst int, t Total) {
 		at := group.Index(index, &pairs, [2]int32{int32(src), int32(dst)}, HostPair{Src: src, Dst: dst})
-		pairs[at].Total = pairs[at].Plus(t)
+		pairs[at].Add(t)
 	})
 	slices.SortFunc(pairs, func(a, b HostPair) int { return cmp.Or(a.Src-b.Src, a.Dst-b.Dst) })
 	return pairs, nil

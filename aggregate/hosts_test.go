@@ -43,8 +43,10 @@ func TestHostsAgainstPairByPair(t *testing.T) {
 				} else if from == to {
 					side = "on"
 				}
-				want[[2]string{from, to}] = want[[2]string{from, to}].Plus(aggregate.TotalOf(v, 1))
-				sides[side] = sides[side].Plus(aggregate.TotalOf(v, 1))
+				ofPair, ofSide := want[[2]string{from, to}], sides[side]
+				ofPair.Include(v, 1)
+				ofSide.Include(v, 1)
+				want[[2]string{from, to}], sides[side] = ofPair, ofSide
 			}
 		}
 		h, pairs := hostsOf(t, profiles)

@@ -19,13 +19,17 @@ type Collective struct {
 
 // collectiveOf adds up flows that have the same peers.
 func collectiveOf(flows []uniformFlow) Collective {
-	peers := flows[0].comm.PeerGroup()
-	members := slices.AppendSeq(make([]int, 0, peers.Size()), peers.Ranks())
 	volumes := make(map[int]prof.Volume, len(flows))
 	for _, f := range flows {
 		addTo(volumes, f.rank, f.Volume)
 	}
-	return Collective{slices.DeleteFunc(members, func(rank int) bool { return rank == prof.Foreign }), volumes, flows[0].peers == prof.HigherPeers}
+	return Collective{flows[0].members(), volumes, flows[0].peers == prof.HigherPeers}
+}
+
+// members lists the ranks of this world in the flow's group.
+func (f uniformFlow) members() []int {
+	peers := f.comm.PeerGroup()
+	return slices.DeleteFunc(slices.AppendSeq(make([]int, 0, peers.Size()), peers.Ranks()), func(rank int) bool { return rank == prof.Foreign })
 }
 
 // Parts returns the matrix as it is stored: single pairs, and the uniform

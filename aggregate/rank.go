@@ -19,6 +19,9 @@ func rankOf(p Profile) int { return p.Rank }
 
 // Ranks yields those that have a profile, in order.
 func (p *Phase) Ranks() iter.Seq[Rank] {
+	if p.Whole || len(p.Summands) == 1 { // this spares two walks over a large run
+		return slices.Chunk(Rank(p.Profiles), 1)
+	}
 	return group.Adjacent(Rank(group.SortedBy(p.Profiles, rankOf, cmp.Compare)), rankOf)
 }
 

@@ -84,7 +84,8 @@ func (p *Phase) IO() (SiteTime, bool) {
 // SumSites adds up sites that have nothing in common.
 func SumSites(sites []SiteTime) (sum SiteTime) {
 	for _, s := range sites {
-		sum.Total, sum.Time, sum.Margin, sum.Bias = sum.Plus(s.Total), sum.Time+s.Time, sum.Margin+s.Margin, sum.Bias+s.Bias
+		sum.Add(s.Total)
+		sum.Time, sum.Margin, sum.Bias = sum.Time+s.Time, sum.Margin+s.Margin, sum.Bias+s.Bias
 	}
 	return sum
 }

@@ -38,9 +38,9 @@ type Total struct {
 // IsZero reports whether there was no traffic and no waiting.
 func (t Total) IsZero() bool { return t == Total{} }
 
-// Plus returns the sum of t and other.
-func (t Total) Plus(other Total) Total {
-	return Total{t.Bytes.Plus(other.Bytes), t.Msgs.Plus(other.Msgs), t.Waited + other.Waited}
+// Add adds other to t.
+func (t *Total) Add(other Total) {
+	t.Bytes, t.Msgs, t.Waited = t.Bytes.Plus(other.Bytes), t.Msgs.Plus(other.Msgs), t.Waited+other.Waited
 }
 
 // TotalOf returns v, so many times.
@@ -67,7 +67,7 @@ type ByKind [prof.NumKinds]Total
 func (b ByKind) Sum(kinds prof.Kinds) (sum Total) {
 	for kind := range prof.NumKinds {
 		if kinds.Has(kind) {
-			sum = sum.Plus(b[kind])
+			sum.Add(b[kind])
 		}
 	}
 	return sum

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -21,15 +22,15 @@ func (p Profile) Waits() []prof.Wait {
 
 // spreadWaits moves the part of a wait that exceeds its site's time in a phase back to the phases before.
 func spreadWaits(phases []*Phase) {
-	byRank := map[int][]*Profile{}
+	var timed []*Profile
 	for _, phase := range phases {
 		for i, p := range phase.Profiles {
 			if !untimed(p) {
-				byRank[p.Rank] = append(byRank[p.Rank], &phase.Profiles[i])
+				timed = append(timed, &phase.Profiles[i])
 			}
 		}
 	}
-	for _, own := range byRank {
+	for _, own := range group.By(timed, func(p *Profile) int { return p.Rank }) {
 		var carried []prof.Wait
 		for i, p := range slices.Backward(own) {
 			var before *prof.Timing

@@ -11,9 +11,11 @@ import (
 	"gomon/aggregate/internal/units"
 )
 
+func rankOf(p aggregate.Profile) int { return p.Rank }
+
 // dropCopies orders the profiles by rank and leaves one of each.
 func (l Loader) dropCopies(p *aggregate.Phase) error {
-	p.Profiles = group.SortedBy(p.Profiles, func(p aggregate.Profile) int { return p.Rank }, cmp.Compare)
+	p.Profiles = group.SortedBy(p.Profiles, rankOf, cmp.Compare)
 	var copies []string
 	kept := p.Profiles[:1]
 	for _, next := range p.Profiles[1:] {

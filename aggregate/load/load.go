@@ -1,11 +1,13 @@
 package load
 
 import (
+	"cmp"
 	"io"
 	"slices"
 	"strings"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/monitor/prof"
 )
 
@@ -73,7 +75,8 @@ func (l Loader) Profiles(paths []string) ([]aggregate.Profile, error) {
 
 // Runs sorts profiles that are already in memory into runs, oldest first.
 func (l Loader) Runs(profiles []aggregate.Profile) ([]*aggregate.Run, error) {
-	runs := append(gomonRuns(slices.DeleteFunc(slices.Clone(profiles), isOMPI)), ompiRuns(ompiProfiles(profiles))...)
+	own := group.SortedBy(slices.DeleteFunc(slices.Clone(profiles), isOMPI), rankOf, cmp.Compare) // as they lie in memory
+	runs := append(gomonRuns(own), ompiRuns(ompiProfiles(profiles))...)
 	slices.SortStableFunc(runs, func(a, b *aggregate.Run) int { return a.Start.Compare(b.Start) })
 	for _, run := range runs {
 		for _, phase := range run.All() {

@@ -144,3 +144,24 @@ func Map[T, U any](items []T, convert func(T) U) []U {
 	}
 	return converted
 }
+
+// Top returns the n largest items, largest first and equals in their order, and how many items there are.
+func Top[T any](items iter.Seq[T], n int, compare func(a, b T) int) (top []T, count int) {
+	trim := func() {
+		slices.SortStableFunc(top, func(a, b T) int { return compare(b, a) })
+		top = top[:min(n, len(top))]
+	}
+	var floor *T // the least of n items that have been seen
+	for item := range items {
+		count++
+		if floor != nil && compare(item, *floor) <= 0 {
+			continue
+		}
+		if top = append(top, item); n > 0 && len(top)/2 >= n {
+			trim()
+			floor = new(top[n-1])
+		}
+	}
+	trim()
+	return top, count
+}

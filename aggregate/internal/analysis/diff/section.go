@@ -91,7 +91,7 @@ func busiest(ranks map[int]*Change) (most Change) {
 	for _, rank := range ranks {
 		for side := range SideNames {
 			m := most.side(side)
-			*m = m.Plus(rank.side(side).Beyond(*m))
+			m.Add(rank.side(side).Beyond(*m))
 		}
 	}
 	return most
@@ -179,7 +179,8 @@ func (r *Report) Differs(s *Section) bool {
 // Sum adds up the section's kinds.
 func (s *Section) Sum() (all Change) {
 	for _, k := range s.Kinds {
-		all = Change{all.A.Plus(k.A), all.B.Plus(k.B)}
+		all.A.Add(k.A)
+		all.B.Add(k.B)
 	}
 	return all
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jedib0t/go-pretty/v6/table"
 
 	"gomon/aggregate"
+	"gomon/aggregate/internal/group"
 	"gomon/aggregate/internal/units"
 )
 
@@ -63,9 +64,9 @@ func (s Style) hostPairs(h *aggregate.Hosts, pairs []aggregate.HostPair) string 
 	if len(pairs) == 0 {
 		return ""
 	}
-	slices.SortStableFunc(pairs, func(a, b aggregate.HostPair) int { return cmp.Compare(s.Metric.Of(b.Total), s.Metric.Of(a.Total)) })
+	top, _ := group.Top(slices.Values(pairs), s.Top, func(a, b aggregate.HostPair) int { return cmp.Compare(s.Metric.Of(a.Total), s.Metric.Of(b.Total)) })
 	var rows []table.Row
-	for _, p := range pairs[:min(s.Top, len(pairs))] {
+	for _, p := range top {
 		rows = append(rows, s.pairRow(hostName(h, p.Src), hostName(h, p.Dst), p.Total))
 	}
 	return fmt.Sprintf("Heaviest %d of %s of different hosts by %s\n", len(rows), units.Counted(len(pairs), "pair"), strings.ToLower(s.title())) +
