@@ -26,7 +26,7 @@ func TestMeasuresOfALaterRelease(t *testing.T) {
 	must.Succeed(t, os.Rename("prof", "whole"))
 	writeJob(t, 3, measuring(energy, 1))
 	contains(t, monagg(t, "export --table ranks --phase all prof", 0), ",1500\nall,1,", ",\nall,2,")
-	contains(t, monagg(t, "diff --format markdown whole prof", 0), "| `\\x1b[2J\\x60Energy\\x60` | 1,500 joules | unknown |")
+	contains(t, monagg(t, "diff --format markdown whole prof", 0), "| `\\x1b[2J\\x60Energy\\x60, mean of a rank` | 1,500 joules | unknown |")
 
 	writeJob(t, 3, measuring(energy, 1), measuring(prof.Measure{Name: "energy", Unit: "watts", Rule: prof.Sum}, 0, 2))
 	monagg(t, "prof", 2, "phase_1.1.prof: the measure energy has another unit or rule")
