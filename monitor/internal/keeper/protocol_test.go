@@ -16,10 +16,10 @@ import (
 
 // head spells out struct request of protocol.h, since a test cannot use cgo.
 type head struct {
-	Version, Kind                               uint32
-	Rank, PID, Start, Interval, Age, PhaseBegin int64
-	WantsClock                                  uint64
-	StringsSize, SnapshotSize                   uint64
+	Version, Kind                                        uint32
+	Rank, PID, Start, Interval, Age, PhaseBegin, CPUTime int64
+	WantsClock                                           uint64
+	StringsSize, SnapshotSize                            uint64
 }
 
 func (h head) with(body string) []byte {
@@ -34,7 +34,7 @@ func (r *request) readWhole(in io.Reader) error {
 	return r.readSnapshot(in, r.missing())
 }
 
-var wellFormed = head{5, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 0, 5, 4}.with("a\x00bc\x00data")
+var wellFormed = head{5, kindStore, 3, 4, 5, int64(time.Second), int64(time.Hour), 0, 0, 0, 5, 4}.with("a\x00bc\x00data")
 
 func TestRequestIsRead(t *testing.T) {
 	var r request
