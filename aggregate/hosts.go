@@ -106,7 +106,8 @@ func (h *Hosts) Pairs() ([]HostPair, error) {
 		return nil, fmt.Errorf("the collectives join up to %d pairs of hosts, and the limit is %d: use --kind p2p,rma, or --comm",
 			h.Implied(), MaxImpliedHostPairs)
 	}
-	pairs, index := make([]HostPair, 0, h.Implied()), make(map[[2]int32]int, h.Implied())
+	var pairs []HostPair
+	index := map[[2]int32]int{}
 	h.Matrix.Fold(h.hostOf, func(src, dst int, t Total) {
 		at := group.Index(index, &pairs, [2]int32{int32(src), int32(dst)}, HostPair{Src: src, Dst: dst})
 		pairs[at].Add(t)

@@ -51,20 +51,17 @@ type Channel struct {
 	Comm prof.CommID
 }
 
+func channelOf(f prof.Flow) Channel { return Channel{f.Kind, f.Comm} }
+
 // Channels yields the matrix of each channel of some kinds. It parts the flows once, where
 // a query for each communicator would read them all again.
 func (p *Phase) Channels(kinds prof.Kinds) iter.Seq2[Channel, *Matrix] {
 	parts := map[Channel][]Profile{}
 	for _, own := range p.Profiles {
-		for flows := own.Flows; len(flows) > 0; {
-			c, n := Channel{flows[0].Kind, flows[0].Comm}, 1
-			for n < len(flows) && c == (Channel{flows[n].Kind, flows[n].Comm}) {
-				n++
+		for flows := range group.Adjacent(own.Flows, channelOf) {
+			if c := channelOf(flows[0]); (kinds & p.Observed).Has(c.Kind) {
+				parts[c] = append(parts[c], Profile{Profile: &prof.Profile{Rank: own.Rank, Comms: own.Comms, Flows: flows}})
 			}
-			if (kinds & p.Observed).Has(c.Kind) {
-				parts[c] = append(parts[c], Profile{Profile: &prof.Profile{Rank: own.Rank, Comms: own.Comms, Flows: flows[:n]}})
-			}
-			flows = flows[n:]
 		}
 	}
 	order := func(a, b Channel) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Comm, b.Comm)) }

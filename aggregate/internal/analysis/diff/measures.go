@@ -22,7 +22,11 @@ func compareMeasures(pair phasePair) (changes []MeasureChange) {
 			if i < 0 {
 				i, changes = len(changes), append(changes, MeasureChange{Measure: sum.Measure})
 			}
-			*[2]**float64{&changes[i].A, &changes[i].B}[side] = &sum.PerRank
+			if side == 0 {
+				changes[i].A = &sum.PerRank
+			} else {
+				changes[i].B = &sum.PerRank
+			}
 		}
 	}
 	return changes
