@@ -13,6 +13,9 @@ const (
 	maxThreads                 = 1024
 )
 
+// A long phase is sampled up to maxSlowing times less often, as far as each busy thread still has enoughSamples.
+const enoughSamples, maxSlowing = 2000, 4
+
 // plan is how each thread is sampled.
 type plan struct {
 	period      time.Duration
@@ -28,6 +31,14 @@ func planFor(threads int) plan {
 	}
 	// An odd period keeps out of step with a program's own timers.
 	p.period = max(p.period, time.Second*time.Duration(threads)/maxHostRate).Round(10*time.Microsecond) + 370*time.Microsecond
+	return p
+}
+
+// after is the plan for a phase that has lasted so long. Its period changes only by doubling.
+func (p plan) after(age time.Duration) plan {
+	for longest := maxSlowing * p.period; p.period < longest && age >= 2*p.period*enoughSamples; {
+		p.period *= 2
+	}
 	return p
 }
 

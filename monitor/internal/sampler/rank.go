@@ -32,20 +32,26 @@ type Rank struct {
 	process   *unwind.Process
 	mappedAt  time.Time // zero if the mappings must be read again
 	rings     map[int]*ring
-	samples   prof.Samples // without frames
-	whole     times
+	samples   prof.Samples // without frames, and with the period of a young phase
+	whole     stretch
 	stretches []stretch // the latest; the last is open
 }
 
-// stretch is the samples from one mark to the next.
+// stretch is the samples of the whole run, or from one mark to the next.
 type stretch struct {
 	from int64 // in µs since 1970, as profiles have it
 	times
+	period time.Duration // the longest of its samples'
+}
+
+func (s *stretch) add(stack int32, period time.Duration) {
+	s.times[stack] += period
+	s.period = max(s.period, period)
 }
 
 // Add starts to sample a rank's main thread.
 func (h *Host) Add(pid int) *Rank {
-	r := &Rank{host: h, pid: pid, wanted: []int{pid}, rings: map[int]*ring{}, whole: times{}}
+	r := &Rank{host: h, pid: pid, wanted: []int{pid}, rings: map[int]*ring{}, whole: stretch{times: times{}}}
 	h.mu.Lock()
 	h.ranks = append(h.ranks, r)
 	h.mu.Unlock()
@@ -72,9 +78,12 @@ func (r *Rank) Leave() {
 
 // follow returns how long its rings may be left alone. A ring is opened without the lock:
 // the first takes the kernel some 30 ms, and a rank that joins must not wait for that.
-func (r *Rank) follow(threads []int, p plan) (due time.Duration) {
+func (r *Rank) follow(threads []int, young plan) (due time.Duration) {
+	p := young
 	r.host.do(func() {
-		r.drain()
+		if r.drain(); r.stretches != nil {
+			p = young.after(time.Since(time.UnixMicro(r.stretches[len(r.stretches)-1].from)))
+		}
 		maps.DeleteFunc(r.rings, func(thread int, ring *ring) bool {
 			isStale := !slices.Contains(threads, thread) || ring.period != p.period || ring.stack != p.stack || ring.ring > p.ring
 			if isStale {
@@ -89,7 +98,7 @@ func (r *Rank) follow(threads []int, p plan) (due time.Duration) {
 			ring, obstacle := openRing(thread, p)
 			r.host.do(func() {
 				if ring != nil {
-					r.rings[thread], r.samples.Period = ring, max(r.samples.Period, p.period)
+					r.rings[thread], r.samples.Period = ring, max(r.samples.Period, young.period)
 				} else if r.samples.Period == 0 {
 					r.samples.Obstacle = obstacle
 				}
@@ -124,9 +133,9 @@ func (r *Rank) add(registers unwind.Registers, stack []byte, period time.Duratio
 	if h.frames = frames; h.isInMPI(frames, isWhole) {
 		return
 	}
-	number := h.tree.stackFor(unwind.InFiles(frames), r.whole)
-	if r.whole[number] += period; r.stretches != nil {
-		r.stretches[len(r.stretches)-1].times[number] += period
+	number := h.tree.stackFor(unwind.InFiles(frames), r.whole.times)
+	if r.whole.add(number, period); r.stretches != nil {
+		r.stretches[len(r.stretches)-1].add(number, period)
 	}
 }
 
@@ -134,23 +143,27 @@ func (r *Rank) add(registers unwind.Registers, stack []byte, period time.Duratio
 func (r *Rank) Mark(at time.Time) {
 	r.host.attempt(func() {
 		r.drain()
-		r.stretches = append(r.stretches[max(0, len(r.stretches)-keptStretches):], stretch{at.UnixMicro(), times{}})
+		r.stretches = append(r.stretches[max(0, len(r.stretches)-keptStretches):], stretch{from: at.UnixMicro(), times: times{}})
+		if main := r.rings[r.pid]; main != nil && main.period > r.samples.Period {
+			r.host.changed() // the next phase may be short
+		}
 	})
 }
 
-// between returns nil unless both marks are known.
-func (r *Rank) between(begin, end time.Time) times {
+// between has nil times unless both marks are known.
+func (r *Rank) between(begin, end time.Time) stretch {
 	find := func(at time.Time) int {
 		return slices.IndexFunc(r.stretches, func(s stretch) bool { return s.from == at.UnixMicro() })
 	}
 	from, to := find(begin), find(end)
 	if from < 0 || to < from {
-		return nil
+		return stretch{}
 	}
-	sum := times{}
+	sum := stretch{times: times{}}
 	for _, s := range r.stretches[from:to] {
+		sum.period = max(sum.period, s.period)
 		for number, spent := range s.times {
-			sum[number] += spent
+			sum.times[number] += spent
 		}
 	}
 	return sum
@@ -171,9 +184,10 @@ func (r *Rank) Describe(p *prof.Profile) {
 		if phase.Index > 0 {
 			stacks = r.between(phase.Begin, phase.End)
 		}
-		if stacks != nil {
+		if stacks.times != nil {
 			timing.Samples = r.samples
-			(&pruner{tree: &r.host.tree, timing: timing, function: r.host.cache.Function, room: room}).add(stacks)
+			timing.Samples.Period = max(r.samples.Period, stacks.period)
+			(&pruner{tree: &r.host.tree, timing: timing, function: r.host.cache.Function, room: room}).add(stacks.times)
 		}
 	})
 	if isDone {

@@ -65,6 +65,40 @@ func TestStacksAreWhole(t *testing.T) {
 	}
 }
 
+func TestOnlyALongPhaseIsSampledLessOften(t *testing.T) {
+	const period = time.Millisecond
+	for age, want := range map[time.Duration]time.Duration{0: period, 3999 * period: period, 4000 * period: 2 * period, 8000 * period: 4 * period, time.Hour: 4 * period} {
+		if got := (plan{period: period}).after(age).period; got != want {
+			t.Errorf("after %s the period is %s, want %s", age, got, want)
+		}
+	}
+
+	pid, work := startDeep(t, "-O2")
+	young, isTendDue := plan{period, largestRing, 4096}, false
+	r := NewHost(new(unwind.Cache), func() { isTendDue = true }).Add(pid)
+	begin := time.Now().Add(-time.Hour)
+	r.Mark(begin)
+	for i, want := range []time.Duration{4 * period, period} {
+		r.follow([]int{pid}, young)
+		isTendDue = false
+		work()
+		p := &prof.Profile{Phase: prof.Phase{Index: 1 + i, Begin: begin, End: time.Now()}, Timing: &prof.Timing{}}
+		r.Mark(p.Phase.End)
+		r.Describe(p)
+		samples := p.Timing.Samples
+		var sampled time.Duration
+		for _, f := range samples.Frames {
+			sampled += f.Time
+		}
+		if samples.Period != want || sampled == 0 || sampled%want != 0 || isTendDue != (want > period) {
+			t.Errorf("phase %d has %s in samples of %s, want samples of %s; a change of plan is due: %t", 1+i, sampled, samples.Period, want, isTendDue)
+		}
+		begin = time.Now()
+		r.Mark(begin)
+	}
+	r.follow(nil, young)
+}
+
 func TestAStuckHostIsWaitedForOnce(t *testing.T) {
 	h, hangs := NewHost(new(unwind.Cache), func() {}), make(chan struct{})
 	if h.attempt(func() { <-hangs }) || h.attempt(func() {}) || !h.isStuck.Load() {
@@ -83,7 +117,7 @@ func BenchmarkSample(b *testing.B) {
 	p.period, p.ring = 200*time.Microsecond, 2*largestRing
 	var inRank, inKeeper []float64 // ns for a sample
 	total := func() (sum time.Duration) {
-		for _, spent := range r.whole {
+		for _, spent := range r.whole.times {
 			sum += spent
 		}
 		return sum
