@@ -14,7 +14,6 @@
 struct copy {
     struct buffer records, cells;
     struct buffer baselines;  /* for each of the cells, where its new baseline goes */
-    int64_t last_reading;
     struct map groups, comms, sites; /* from their numbers in the arena to those in the copy */
 };
 
@@ -62,7 +61,7 @@ static bool read_gain(const struct cell *live, volume baseline, int64_t end, str
     return (gain->volume[MSGS] && !is_state) || (is_time && gain->volume[BYTES]);
 }
 
-static void copy_block(struct copy *copy, const struct block *block, int slot) {
+static void copy_block(struct copy *copy, const struct block *block, int slot, int64_t end) {
     struct cell cell;
     for (size_t i = 0; i < CELLS_PER_BLOCK; i++) {
         /* The larger baseline holds: the keeper's stays zero for a block that the file had no room for. */
@@ -70,7 +69,7 @@ static void copy_block(struct copy *copy, const struct block *block, int slot) {
         for (int field = MSGS; slot > RANK_SLOT && field <= BYTES; field++)
             if (block->baseline[slot][i][field] > (*own)[field])
                 (*own)[field] = block->baseline[slot][i][field];
-        if (!read_gain(&block->cells[i], slot == WHOLE_RUN ? (volume){0} : *own, copy->last_reading, &cell))
+        if (!read_gain(&block->cells[i], slot == WHOLE_RUN ? (volume){0} : *own, end, &cell))
             continue;
         if (slot != WHOLE_RUN)
             buffer_append(&copy->baselines, &own, sizeof own);
@@ -109,13 +108,13 @@ static void append_phase(struct buffer *records, const struct phase *phase) {
 }
 
 struct header *snapshot_take(const struct phase *phase, int slot) {
-    struct copy copy = {.last_reading = phase->last_reading, .groups = MAP_INIT, .comms = MAP_INIT, .sites = MAP_INIT};
+    struct copy copy = {.groups = MAP_INIT, .comms = MAP_INIT, .sites = MAP_INIT};
     arena_lock();
     buffer_append(&copy.records, arena_header(), sizeof(struct header));
     buffer_append(&copy.records, description.data, description.size);
     copy_comm(&copy, WORLD_NUMBER);
     for (const struct block *block = blocks; block; block = block->next)
-        copy_block(&copy, block, slot);
+        copy_block(&copy, block, slot, phase->last_reading);
     append_record(&copy.records, &(struct cells_record){.record.type = RECORD_CELLS}, sizeof(struct cells_record), &copy.cells);
     append_phase(&copy.records, phase);
     if (slot == WHOLE_RUN && timeline_record)

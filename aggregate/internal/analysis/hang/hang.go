@@ -159,8 +159,5 @@ func Judge(run, earlier *aggregate.Run, locator aggregate.Locator, family ...*ag
 
 // killedWhileWaiting is how a user may end a hung job: the signal reaches some ranks first, and the launcher ends the rest.
 func killedWhileWaiting(end *death.Death, waiters []int) bool {
-	return end.WasKilledFromOutside() && slices.ContainsFunc(waiters, func(rank int) bool {
-		_, isFirst := end.First.Position(rank)
-		return isFirst
-	})
+	return end.WasKilledFromOutside() && slices.ContainsFunc(waiters, aggregate.Among(end.First))
 }
