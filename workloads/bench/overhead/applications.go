@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/jedib0t/go-pretty/v6/table"
+	"golang.org/x/sync/errgroup"
 
 	"gomon/workloads/internal/bench"
 	"gomon/workloads/internal/stats"
@@ -17,38 +18,39 @@ import (
 
 const (
 	water = "workloads/tests/apps/testdata/water"
-	// loop is the figure of an application: the seconds of its steps, by its own clock.
+	// loop is the figure of an application: the seconds of its timed steps, by its own clock.
 	loop = "loop"
 )
 
 type application struct {
-	name  string
-	steps int // for some seconds
-	job   func(steps int) job
+	name string
+	// steps are timed, and take some 5 s. Half as many come before them, in which the keeper starts and looks most often.
+	steps int
+	job   func(untimed, timed int) job
 }
 
 var applications = []application{
-	{"LAMMPS, 32,000 atoms", 400, lammps(20)},
-	{"LAMMPS, 500 atoms", 25000, lammps(5)},
-	{"GROMACS, 5,184 atoms", 1200, gromacs},
+	{"LAMMPS, 32,000 atoms", 560, lammps(20)},
+	{"LAMMPS, 500 atoms", 34000, lammps(5)},
+	{"GROMACS, 5,184 atoms", 1800, gromacs},
 }
 
-func lammps(cells int) func(steps int) job {
-	return func(steps int) job {
+func lammps(cells int) func(untimed, timed int) job {
+	return func(untimed, timed int) job {
 		input, _ := filepath.Abs(probes + "melt.lmp") // LAMMPS would say that it is missing
-		return job{2, func(*setup) []string {
-			return []string{"lmp", "-log", "none", "-in", input, "-var", "cells", fmt.Sprint(cells), "-var", "steps", fmt.Sprint(steps)}
-		}, parseOne(loop, `Loop time of ([\d.]+)`, func(seconds float64) float64 { return seconds })}
+		args := fmt.Sprintf("lmp -log none -var cells %d -var untimed %d -var timed %d -in", cells, untimed, timed)
+		return job{2, func(*setup) []string { return append(strings.Fields(args), input) },
+			parseOne(loop, `(?s).*Loop time of ([\d.]+)`, func(seconds float64) float64 { return seconds })}
 	}
 }
 
-func gromacs(steps int) job {
-	return job{2, func(s *setup) []string {
-		return append(strings.Fields("gmx_mpi mdrun -ntomp 1 -notunepme -pin off -noconfout -nsteps"), fmt.Sprint(steps), "-s", s.dir+"/water.tpr")
-	}, parseOne(loop, `Time: +[\d.]+ +([\d.]+)`, func(seconds float64) float64 { return seconds })}
+// gromacs does no tuning or balancing, which would go by times that the slices have stretched.
+func gromacs(untimed, timed int) job {
+	args := fmt.Sprintf("gmx_mpi mdrun -ntomp 1 -notunepme -dlb no -pin off -noconfout -resetstep %d -nsteps %d -s", untimed, untimed+timed)
+	return job{2, func(s *setup) []string { return append(strings.Fields(args), s.dir+"/water.tpr") },
+		parseOne(loop, `Time: +[\d.]+ +([\d.]+)`, func(seconds float64) float64 { return seconds })}
 }
 
-// timeApplications runs each bare and under gomon in turns, and ends with a bare run.
 func timeApplications(ctx context.Context, build string) error {
 	dir := filepath.Join(build, "bench", "applications")
 	if err := launch.RunAll(ctx, []string{"GMX_MAXBACKUP=-1"}, []string{"mkdir", "-p", dir},
@@ -61,13 +63,15 @@ func timeApplications(ctx context.Context, build string) error {
 		fmt.Fprintf(os.Stderr, "Timing %s, %d times over\n", a.name, *rounds)
 		model := setup{mpi: launch.OpenMPI, dir: dir, env: []string{busyWaiting}}
 		bare, monitored := model.under(noMonitor), model.under(gomon, preload(build)...)
-		for turn := range 2**rounds + 1 {
-			if err := []*setup{bare, monitored}[turn%2].measure(ctx, a.job(a.steps)); err != nil {
+		pair := []*setup{bare, monitored}
+		for range *rounds {
+			if err := measureTogether(ctx, a.job(a.steps/2, a.steps), pair); err != nil {
 				return fmt.Errorf("%s: %w", a.name, err)
 			}
+			pair[0], pair[1] = pair[1], pair[0]
 		}
 		share, margin := slowdown(bare.samples[loop], monitored.samples[loop])
-		seconds := stats.Sort(bare.samples[loop]).Percentile(50)
+		seconds := stats.Sort(bare.samples[loop]).Percentile(50) / float64(len(pair))
 		t.AppendRow(table.Row{a.name, fmt.Sprintf("%.2f", seconds), fmt.Sprintf("%.3g", 1e3*seconds/float64(a.steps)),
 			fmt.Sprintf("%.2f%%", 100*share), fmt.Sprintf("%.2f%% to %.2f%%", 100*(share-margin), 100*(share+margin))})
 	}
@@ -75,13 +79,45 @@ func timeApplications(ctx context.Context, build string) error {
 	return err
 }
 
-// slowdown compares each monitored run with the bare runs before and after it, which takes out a drift of the machine's speed.
-func slowdown(bare, monitored []float64) (share, margin float64) {
-	var before, after []float64
-	for i, seconds := range monitored {
-		before, after = append(before, math.Log(seconds/bare[i])), append(after, math.Log(seconds/bare[i+1]))
+// measureTogether runs a job on all set-ups at once, in slices, so that they meet the machine in the same state.
+func measureTogether(ctx context.Context, j job, setups []*setup) error {
+	var gangs []*gang
+	for _, s := range setups {
+		dir, err := os.MkdirTemp("", "gomon-bench")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		g := &gang{dir: dir, program: j.args(s)[0], size: j.ranks}
+		if s.monitor == gomon {
+			g.size++
+		}
+		gangs = append(gangs, g)
 	}
-	// The two series share their runs, so the margin is that of one, whose pairs are independent.
-	first, second := stats.Sort(before), stats.Sort(after)
-	return math.Expm1((first.Mean() + second.Mean()) / 2), (first.Deviation() + second.Deviation()) / math.Sqrt(float64(len(monitored)))
+	jobs, running := errgroup.WithContext(ctx)
+	for i, s := range setups {
+		jobs.Go(func() error { return s.measureIn(running, gangs[i].dir, j) })
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- jobs.Wait() }()
+	shareCores(running, gangs)
+	if err := <-ended; err != nil {
+		return err
+	}
+	for _, g := range gangs {
+		if len(g.processes) != g.size {
+			return fmt.Errorf("found %d of a job's %d processes", len(g.processes), g.size)
+		}
+	}
+	return nil
+}
+
+// slowdown compares the runs of each round. Its margin is two standard errors.
+func slowdown(bare, monitored []float64) (share, margin float64) {
+	var logs []float64
+	for i, seconds := range monitored {
+		logs = append(logs, math.Log(seconds/bare[i]))
+	}
+	rounds := stats.Sort(logs)
+	return math.Expm1(rounds.Mean()), 2 * rounds.Deviation() / math.Sqrt(float64(len(rounds)))
 }

@@ -1,11 +1,17 @@
 package main
 
 import (
+	"context"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"gomon/internal/must"
 )
 
 func TestReportPairsTimesByRound(t *testing.T) {
@@ -37,13 +43,30 @@ func TestMonitorMustCountEveryMessage(t *testing.T) {
 	}
 }
 
-func TestSlowdownLeavesOutDrift(t *testing.T) {
-	// The machine gets 21% slower from one bare run to the next, and the monitor adds 1%.
-	share, margin := slowdown([]float64{100, 121, 146.41}, []float64{110 * 1.01, 133.1 * 1.01})
+func TestSlowdownComparesWithinRounds(t *testing.T) {
+	share, margin := slowdown([]float64{100, 130}, []float64{101, 131.3})
 	if math.Abs(share-0.01) > 1e-9 || margin > 1e-9 {
 		t.Errorf("got %f within %f, want 0.01 exactly", share, margin)
 	}
-	if _, margin = slowdown([]float64{100, 100, 100}, []float64{99, 101}); math.Abs(margin-0.02) > 1e-4 {
+	if _, margin = slowdown([]float64{100, 100}, []float64{99, 101}); math.Abs(margin-0.02) > 1e-4 {
 		t.Errorf("the margin is %f, want two standard errors of 0.01", margin)
 	}
+}
+
+func TestOneJobRunsWhileTheOtherIsStopped(t *testing.T) {
+	const script = `until read -r _ _ state _ <"/proc/$1/stat" && [ "$state" = T ]; do :; done`
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	sleeper := exec.CommandContext(ctx, "sleep", "60")
+	sleeper.Dir = t.TempDir()
+	must.Succeed(t, sleeper.Start())
+	watcher := exec.CommandContext(ctx, "sh", "-c", script, "sh", strconv.Itoa(sleeper.Process.Pid))
+	watcher.Dir = t.TempDir()
+	must.Succeed(t, watcher.Start())
+	go shareCores(ctx, []*gang{{dir: sleeper.Dir, program: "sleep", size: 1}, {dir: watcher.Dir, program: "sh", size: 1}})
+	if err := watcher.Wait(); err != nil {
+		t.Errorf("one job never saw the other stopped: %v", err)
+	}
+	cancel()
+	_ = sleeper.Wait() // it is killed
 }

@@ -114,7 +114,10 @@ func (s *setup) measure(ctx context.Context, j job) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
+	return s.measureIn(ctx, dir, j)
+}
 
+func (s *setup) measureIn(ctx context.Context, dir string, j job) error {
 	command := launch.Command{Args: j.args(s)}
 	if s.mpi != nil {
 		command = s.mpi.Command(j.ranks, command.Args...)
