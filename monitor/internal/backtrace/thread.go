@@ -110,8 +110,14 @@ func (t thread) isPrivate(address uint64) bool {
 }
 
 // expectsSignals reports whether the process handles a signal by which programs are told to act. The handler could wake a parked thread.
+// Libraries handle the other signals themselves: those of faults, those that end a job, and in MPICH, SIGUSR1.
 func (t thread) expectsSignals() bool {
-	const wakers = 1<<(unix.SIGALRM-1) | 1<<(unix.SIGUSR2-1) // MPICH itself handles SIGUSR1
+	const (
+		timers   = 1<<(unix.SIGALRM-1) | 1<<(unix.SIGVTALRM-1) | 1<<(unix.SIGPROF-1)
+		events   = 1<<(unix.SIGCHLD-1) | 1<<(unix.SIGIO-1) | 1<<(unix.SIGURG-1) | 1<<(unix.SIGUSR2-1)
+		realTime = 1<<64 - 1<<33 // glibc keeps signals 32 and 33 for itself
+		wakers   = timers | events | realTime
+	)
 	_, rest, _ := bytes.Cut(t.read("status"), []byte("\nSigCgt:"))
 	var caught uint64
 	_, err := fmt.Sscanf(string(rest), "%x", &caught)

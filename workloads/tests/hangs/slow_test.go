@@ -14,7 +14,8 @@ func TestJobThatWouldGoOnIsOnlyStalled(t *testing.T) {
 		program, jobs := mpitest.CompileNapping(t, mpi, "testdata/slow.c", "-D_GNU_SOURCE", "-pthread", "-Wno-unused-parameter"), newTogether(t)
 		defer jobs.Wait()
 		for _, how := range map[*mpitest.MPI][]string{
-			launch.OpenMPI: {"pool", "unstarted-pool", "alarm", "callback", "callback-after-barrier"}, launch.MPICH: {"freed-in-turn", "lone-sync"},
+			launch.OpenMPI: {"pool", "unstarted-pool", "alarm", "io-alarm", "callback", "callback-after-barrier"},
+			launch.MPICH:   {"real-time-alarm", "freed-in-turn", "lone-sync"},
 		}[mpi] {
 			jobs.run(t, how, func(t *testing.T) {
 				job := start(t, mpi, 2, program, how)

@@ -52,10 +52,12 @@ static void keep_core(void) {
 
 static void on_alarm(int signal) { sem_post(&alarmed); }
 
-static void wait_for_alarm(void) {
+static void wait_for_alarm(int number) {
+    timer_t timer;
     sem_init(&alarmed, 0, 0);
-    signal(SIGALRM, on_alarm);
-    alarm(60);
+    signal(number, on_alarm);
+    timer_create(CLOCK_MONOTONIC, &(struct sigevent){.sigev_notify = SIGEV_SIGNAL, .sigev_signo = number}, &timer);
+    timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_sec = 60}, NULL);
     pthread_create(&worker, NULL, receive, NULL);
     while (sem_wait(&alarmed))
         continue;
@@ -108,7 +110,7 @@ int main(int argc, char **argv) {
     pthread_t starter;
     if (!strcmp(how, "unstarted-pool"))
         keep_core();
-    int is_pool = strstr(how, "pool") != NULL, is_alarm = !strcmp(how, "alarm"), level;
+    int is_pool = strstr(how, "pool") != NULL, is_alarm = strstr(how, "alarm") != NULL, level;
     if (is_pool)
         pthread_create(&starter, NULL, pool, NULL);
     MPI_Init_thread(&argc, &argv, is_pool || is_alarm ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
@@ -116,7 +118,9 @@ int main(int argc, char **argv) {
     MPI_Barrier(WORLD);
     say_ready(rank);
     if (is_pool) receive(NULL);
-    if (is_alarm) wait_for_alarm();
+    if (!strcmp(how, "alarm")) wait_for_alarm(SIGALRM);
+    if (!strcmp(how, "real-time-alarm")) wait_for_alarm(SIGRTMIN);
+    if (!strcmp(how, "io-alarm")) wait_for_alarm(SIGIO);
     if (!strcmp(how, "callback")) free_slowly(0);
     if (!strcmp(how, "callback-after-barrier")) free_slowly(rank);
     if (!strcmp(how, "freed-in-turn")) write_slowly(second_duplicate(), 0);
