@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"golang.org/x/sync/errgroup"
@@ -20,11 +22,13 @@ const (
 	water = "workloads/tests/apps/testdata/water"
 	// loop is the figure of an application: the seconds of its timed steps, by its own clock.
 	loop = "loop"
+	// roundTime is about how long a pair of jobs has the cores.
+	roundTime = 15 * time.Second
 )
 
 type application struct {
 	name string
-	// steps are timed, and take some 5 s. Half as many come before them, in which the keeper starts and looks most often.
+	// steps are timed, and take some 5 s. Half as many come before them, in which the keeper settles.
 	steps int
 	job   func(untimed, timed int) job
 }
@@ -58,58 +62,34 @@ func timeApplications(ctx context.Context, build string) error {
 		[]string{"gmx", "grompp", "-f", water + ".mdp", "-p", water + ".top", "-c", dir + "/water.gro", "-po", dir + "/water.mdp", "-o", dir + "/water.tpr"}); err != nil {
 		return err
 	}
-	t := bench.Table("On 2 ranks", "Bare, s", "A step, ms", "gomon adds", "95% interval")
-	for _, a := range applications {
-		fmt.Fprintf(os.Stderr, "Timing %s, %d times over\n", a.name, *rounds)
-		model := setup{mpi: launch.OpenMPI, dir: dir, env: []string{busyWaiting}}
-		bare, monitored := model.under(noMonitor), model.under(gomon, preload(build)...)
-		pair := []*setup{bare, monitored}
-		for range *rounds {
-			if err := measureTogether(ctx, a.job(a.steps/2, a.steps), pair); err != nil {
-				return fmt.Errorf("%s: %w", a.name, err)
-			}
-			pair[0], pair[1] = pair[1], pair[0]
+	fmt.Fprintf(os.Stderr, "Timing %d applications at an age of %s, %d times over\n", len(applications), *age, *rounds)
+	model := setup{mpi: launch.OpenMPI, dir: dir, env: []string{busyWaiting}}
+	var pairs [][]*setup
+	for range applications {
+		pairs = append(pairs, []*setup{model.under(noMonitor), model.under(gomon, preload(build)...)})
+	}
+	runs, ctx := errgroup.WithContext(ctx)
+	runs.SetLimit(1 + int(*age/roundTime)) // no more wait than it takes to keep the cores busy
+	var cores sync.Mutex
+	for round := range *rounds {
+		for i, a := range applications {
+			pair := []*setup{pairs[i][round%2], pairs[i][1-round%2]}
+			runs.Go(func() error { return measureTogether(ctx, &cores, a.job(a.steps/2, a.steps), pair) })
 		}
-		share, margin := slowdown(bare.samples[loop], monitored.samples[loop])
-		seconds := stats.Sort(bare.samples[loop]).Percentile(50) / float64(len(pair))
+	}
+	if err := runs.Wait(); err != nil {
+		return err
+	}
+	t := bench.Table("On 2 ranks", "Bare, s", "A step, ms", "gomon adds", "95% interval")
+	for i, a := range applications {
+		bare, monitored := pairs[i][0].samples[loop], pairs[i][1].samples[loop]
+		share, margin := slowdown(bare, monitored)
+		seconds := stats.Sort(bare).Percentile(50) / float64(len(pairs[i]))
 		t.AppendRow(table.Row{a.name, fmt.Sprintf("%.2f", seconds), fmt.Sprintf("%.3g", 1e3*seconds/float64(a.steps)),
 			fmt.Sprintf("%.2f%%", 100*share), fmt.Sprintf("%.2f%% to %.2f%%", 100*(share-margin), 100*(share+margin))})
 	}
 	_, err := fmt.Println(t.Render())
 	return err
-}
-
-// measureTogether runs a job on all set-ups at once, in slices, so that they meet the machine in the same state.
-func measureTogether(ctx context.Context, j job, setups []*setup) error {
-	var gangs []*gang
-	for _, s := range setups {
-		dir, err := os.MkdirTemp("", "gomon-bench")
-		if err != nil {
-			return err
-		}
-		defer os.RemoveAll(dir)
-		g := &gang{dir: dir, program: j.args(s)[0], size: j.ranks}
-		if s.monitor == gomon {
-			g.size++
-		}
-		gangs = append(gangs, g)
-	}
-	jobs, running := errgroup.WithContext(ctx)
-	for i, s := range setups {
-		jobs.Go(func() error { return s.measureIn(running, gangs[i].dir, j) })
-	}
-	ended := make(chan error, 1)
-	go func() { ended <- jobs.Wait() }()
-	shareCores(running, gangs)
-	if err := <-ended; err != nil {
-		return err
-	}
-	for _, g := range gangs {
-		if len(g.processes) != g.size {
-			return fmt.Errorf("found %d of a job's %d processes", len(g.processes), g.size)
-		}
-	}
-	return nil
 }
 
 // slowdown compares the runs of each round. Its margin is two standard errors.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -17,6 +18,7 @@ var (
 	rounds           = pflag.Int("rounds", 11, "how many times to run each set-up")
 	withCalls        = pflag.Bool("calls", true, "time single calls, and NetPIPE")
 	withApplications = pflag.Bool("applications", true, "time LAMMPS and GROMACS")
+	age              = pflag.Duration("age", 2*time.Minute, "time the applications as they run after so long")
 	plotPath         = pflag.String("plot", "", "also draw the main figures into this SVG `FILE`")
 	peers            = pflag.StringToString("peer", nil, "also time the calls under another profiler for Open MPI, as `NAME=LIBRARY`")
 )
@@ -24,8 +26,8 @@ var (
 func main() { bench.Main("the folder that holds lib/libgomon.so", run) }
 
 func run(ctx context.Context, build string) error {
-	if *rounds < 1 {
-		return errors.New("--rounds must be 1 or more")
+	if *rounds < 1 || *age < 0 {
+		return errors.New("--rounds must be 1 or more, and --age 0 or more")
 	}
 	if *withCalls {
 		if err := timeCalls(ctx, build); err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"gomon/workloads/internal/bench"
 	"gomon/workloads/launch"
@@ -122,7 +123,7 @@ func (s *setup) measureIn(ctx context.Context, dir string, j job) error {
 	if s.mpi != nil {
 		command = s.mpi.Command(j.ranks, command.Args...)
 	}
-	command.Dir, command.Env = dir, append(command.Env, s.env...)
+	command.Dir, command.Env, command.Limit = dir, append(command.Env, s.env...), 2**age+5*time.Minute
 	out, err := command.Succeed(ctx)
 	if err != nil {
 		return err
