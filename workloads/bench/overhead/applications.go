@@ -24,6 +24,8 @@ const (
 	loop = "loop"
 	// roundTime is about how long a pair of jobs has the cores.
 	roundTime = 15 * time.Second
+	// With fewer rounds, two standard errors are far from a 95% interval.
+	fewestRounds = 10
 )
 
 type application struct {
@@ -69,7 +71,7 @@ func timeApplications(ctx context.Context, build string) error {
 		pairs = append(pairs, []*setup{model.under(noMonitor), model.under(gomon, preload(build)...)})
 	}
 	runs, ctx := errgroup.WithContext(ctx)
-	runs.SetLimit(1 + int(*age/roundTime)) // no more wait than it takes to keep the cores busy
+	runs.SetLimit(1 + int(*age/roundTime)) // with more, rounds would grow older than the age
 	var cores sync.Mutex
 	for round := range *rounds {
 		for i, a := range applications {
@@ -85,8 +87,12 @@ func timeApplications(ctx context.Context, build string) error {
 		bare, monitored := pairs[i][0].samples[loop], pairs[i][1].samples[loop]
 		share, margin := slowdown(bare, monitored)
 		seconds := stats.Sort(bare).Percentile(50) / float64(len(pairs[i]))
+		interval := "unknown from so few rounds"
+		if *rounds >= fewestRounds {
+			interval = fmt.Sprintf("%.2f%% to %.2f%%", 100*(share-margin), 100*(share+margin))
+		}
 		t.AppendRow(table.Row{a.name, fmt.Sprintf("%.2f", seconds), fmt.Sprintf("%.3g", 1e3*seconds/float64(a.steps)),
-			fmt.Sprintf("%.2f%%", 100*share), fmt.Sprintf("%.2f%% to %.2f%%", 100*(share-margin), 100*(share+margin))})
+			fmt.Sprintf("%.2f%%", 100*share), interval})
 	}
 	_, err := fmt.Println(t.Render())
 	return err
