@@ -35,11 +35,32 @@ func (f *LiveFile) BeginCut() *Cut {
 	return c
 }
 
-// Read copies the counters, and reports whether the phase is still open.
-func (c *Cut) Read() (isOpen bool, err error) {
-	c.data, _, err = readUsed(c.file.File)
+// Read copies the counters, and reports whether the phase is still open. Uptime reads the monotonic clock.
+// If a long call ends meanwhile, the copy may lack its time, which would all go to the next phase. So it then copies again.
+func (c *Cut) Read(uptime func() time.Duration) (isOpen bool, err error) {
+	const maxCopies = 3
+	for range maxCopies {
+		recycle(c.data)
+		if c.data, _, err = readUsed(c.file.File); err != nil || !c.closeEndedCalls(uptime()) {
+			break
+		}
+	}
 	c.file.access(func() { c.open = *c.file.open })
 	return c.file.state() == c.state, err
+}
+
+// closeEndedCalls leaves in the copy only the calls that outlasted the copying. It reports whether any other may have been long.
+func (c *Cut) closeEndedCalls(uptime time.Duration) (wasLong bool) {
+	_ = eachRecord(c.data, func(kind uint32, offset int, record []byte) error { // Profile reports a damaged file
+		if kind != recordThread {
+			return nil
+		}
+		if thread := view[threadRecord](record); thread.Site != 0 && !c.file.isUnchanged(thread, offset) {
+			thread.Site, wasLong = 0, wasLong || uptime-time.Duration(thread.Since) > time.Millisecond
+		}
+		return nil
+	})
+	return wasLong
 }
 
 // Profile returns the phase, and writes the baseline of the next. It takes the phase's end by the wall clock and the monotonic one.
@@ -103,7 +124,7 @@ type baseline [cellsPerBlock][2]uint64
 func (c *Cut) subtractBaselines(now int64) error {
 	var comms, sites uint32
 	inCall := map[[2]uint32]uint64{} // ns, by thread and site
-	if err := eachRecord(c.data, func(kind uint32, offset int, record []byte) error {
+	if err := eachRecord(c.data, func(kind uint32, _ int, record []byte) error {
 		switch kind {
 		case recordComm:
 			comms++
@@ -111,7 +132,9 @@ func (c *Cut) subtractBaselines(now int64) error {
 			sites++
 		case recordThread:
 			thread := view[threadRecord](record)
-			inCall[[2]uint32{thread.Number, thread.Site}] = c.file.timeInOpenCall(thread, offset, now)
+			if thread.Site != 0 {
+				inCall[[2]uint32{thread.Number, thread.Site}] = uint64(max(now-thread.Since, 0))
+			}
 			thread.Site, thread.Since = 0, now // its time up to now goes into the cell
 			thread.Last = 0                    // a phase has no state
 		}
@@ -155,14 +178,9 @@ func (c *Cut) subtractBaselines(now int64) error {
 	})
 }
 
-// timeInOpenCall is 0 if the call has ended since the record was read: its cell may have its time already.
-func (f *LiveFile) timeInOpenCall(read *threadRecord, offset int, now int64) uint64 {
+// isUnchanged is false if the thread's call has ended since its record was read: the call's cell may have its time already.
+func (f *LiveFile) isUnchanged(read *threadRecord, offset int) bool {
 	var again threadRecord
-	if read.Site == 0 {
-		return 0
-	}
-	if _, err := f.File.ReadAt(bytesOf(&again), int64(offset)); err != nil || again != *read {
-		return 0
-	}
-	return uint64(max(now-read.Since, 0))
+	_, err := f.File.ReadAt(bytesOf(&again), int64(offset))
+	return err == nil && again == *read
 }

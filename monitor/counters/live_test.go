@@ -44,8 +44,47 @@ func TestTruncatedFileDoesNotKillTheKeeper(t *testing.T) {
 	defer live.Close()
 	must.Succeed(t, live.File.Truncate(0))
 	cut := live.BeginCut()
-	if _, err := cut.Read(); err == nil || live.IsKept() || live.state() != 0 || cut.Commit(1) {
+	if _, err := cut.Read(func() time.Duration { return 0 }); err == nil || live.IsKept() || live.state() != 0 || cut.Commit(1) {
 		t.Error("the empty file is still in use")
+	}
+}
+
+func TestACallThatEndsAtACutKeepsItsTime(t *testing.T) {
+	const thread, baselines = 448, 448 + 768
+	const cells = baselines + (baselineHeadSize+3*unsafe.Sizeof(baseline{})+63)/64*64
+	const firstCell = cells + unsafe.Sizeof(cellsRecord{})
+	const comm = (firstCell + cellsPerBlock*unsafe.Sizeof(storedCell{}) + 63) / 64 * 64
+	const end, function, took = comm + 256, 7, time.Second
+	for _, endsWhileCopied := range []bool{true, false} {
+		file := liveFile(t, 448, 320)
+		live, err := OpenLive(file)
+		must.Succeed(t, err)
+		defer live.Close()
+		must.Succeed(t, file.Truncate(int64(end)))
+		writeAt(t, file, int64(unsafe.Offsetof(header{}.Used)), uint64(end))
+		writeAt(t, file, thread, threadRecord{Record: recordHead{recordThread, baselines - thread}, Site: function})
+		writeAt(t, file, baselines, recordHead{recordBaseline, uint32(cells - baselines)})
+		writeAt(t, file, int64(cells), recordHead{recordCells, uint32(comm - cells)})
+		writeAt(t, file, int64(comm), recordHead{recordComm, uint32(end - comm)})
+		writeAt(t, file, int64(firstCell+unsafe.Offsetof(storedCell{}.Key)), [2]uint64{1, function | cellTime<<32})
+		endCall := func() {
+			writeAt(t, file, thread+int64(unsafe.Offsetof(threadRecord{}.Site)), uint32(0))
+			writeAt(t, file, int64(firstCell), [2]uint64{volumeMsgs: 1, volumeBytes: uint64(took)})
+		}
+
+		cut := live.BeginCut()
+		_, err = cut.Read(func() time.Duration {
+			if endsWhileCopied {
+				endCall()
+			}
+			return took
+		})
+		must.Succeed(t, err)
+		endCall()
+		must.Succeed(t, cut.subtractBaselines(int64(took)))
+		if got := time.Duration(view[storedCell](cut.data[firstCell:]).Volume[volumeBytes]); got != took {
+			t.Errorf("the phase has %s of a call of %s; it ended while the file was copied: %t", got, took, endsWhileCopied)
+		}
 	}
 }
 

@@ -134,7 +134,9 @@ func (f *LiveFile) totals(data []byte, now time.Duration) (m mark, start time.Ti
 			if isEnding(site.Function) {
 				return m, start, false
 			}
-			s.byThread[int(thread.Number)] += time.Duration(f.timeInOpenCall(thread, s.timing.threadOffsets[i], int64(now)))
+			if thread.Site != 0 && f.isUnchanged(thread, s.timing.threadOffsets[i]) {
+				s.byThread[int(thread.Number)] += max(now-time.Duration(thread.Since), 0)
+			}
 		}
 	}
 	var all prof.Bin

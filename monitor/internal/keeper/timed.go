@@ -45,7 +45,7 @@ func (k *keeper) cut(r *rank, origin time.Time, interval time.Duration) (time.Du
 	}
 
 	defer k.limiter.acquire(r.live.Size())()
-	if isOpen, err := cut.Read(); err != nil || !isOpen {
+	if isOpen, err := cut.Read(uptime); err != nil || !isOpen {
 		return 0, err
 	}
 	end, endUptime := time.Now(), uptime()
